@@ -15,6 +15,8 @@ STYLE = "lib/gradlearn/plots/style.mplstyle"
 
 # Part of a folder in which version 0.1.0 ran `linear`, after a change to config.yaml.
 RELEASED = Path(__file__).parent / "fixtures" / "released_copy.tar.xz"
+# The same for version 0.2.0, at commit 5df0192, which ran it with --small.
+RELEASED_2 = RELEASED.with_name("released_copy_2.tar.xz")
 
 
 def lay_out(folder):
@@ -90,6 +92,18 @@ def test_a_released_copy_is_upgraded_and_runs_with_its_own_configuration(tmp_pat
     assert (tmp_path / "build/removed/linear/projection.csv").is_file()
     errors = (tmp_path / "figures/linear/errors.csv").read_text().splitlines()[1:]
     assert len(errors) == 4 and all(row.startswith("5,0,") for row in errors)
+
+
+def test_a_copy_of_the_second_release_runs_with_the_chapter_that_its_user_edited(tmp_path):
+    unpack_archive(RELEASED_2, tmp_path)
+    edited = ["config.yaml", "notebooks/linear.ipynb", "notebooks/draw/linear.py"]
+    for name in edited:
+        with (tmp_path / name).open("a") as file:
+            file.write("\n")
+    before = [(tmp_path / name).read_text() for name in edited]
+    assert main(["reproduce", str(tmp_path), "linear", "--small", "--cores", "1"]) == 0
+    assert [(tmp_path / name).read_text() for name in edited] == before
+    assert (tmp_path / "build/small/figures/linear/noise.pdf").is_file()
 
 
 @pytest.mark.parametrize("edited", ["config.yaml", "notebooks/linear.ipynb"])
