@@ -23,7 +23,7 @@ class Known(RegressorMixin, BaseEstimator):
         self.function = function
 
     def fit(self, X):
-        self.n_features_in_, self._training = X.shape[1], (X, None)
+        self.n_features_in_, self.X_fit_ = X.shape[1], X
         return self
 
     def predict(self, X):
@@ -33,7 +33,7 @@ class Known(RegressorMixin, BaseEstimator):
         steps = 1e-5 * np.eye(X.shape[1])
         return np.transpose([self.predict(X + h) - self.predict(X - h) for h in steps]) / 2e-5
 
-    def _contrast_std(self, points, contrasts):
+    def contrast_std(self, points, contrasts, reference):
         return np.zeros((len(contrasts), 1))
 
 

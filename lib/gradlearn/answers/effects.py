@@ -19,7 +19,9 @@ PAIRED_VARIABLES = 30
 STEP = 0.25  # in standard deviations
 
 
-def effect_curves(model: Any, X: Any, features: Any = None) -> pd.DataFrame:
+def effect_curves(
+    model: Any, X: Any, features: Any = None, *, reference: Any = None
+) -> pd.DataFrame:
     """How the prediction changes along each variable, with a pointwise 95% band.
 
     The curves are accumulated local effects (Apley and Zhu 2020). Each row is moved across the
@@ -33,6 +35,8 @@ def effect_curves(model: Any, X: Any, features: Any = None) -> pd.DataFrame:
         The rows to average over, usually the training rows.
     features : names or positions, optional
         By default the 20 variables that move the prediction most, strongest first.
+    reference : class, optional
+        Give the log-odds of every other class against this one.
 
     Returns
     -------
@@ -40,6 +44,8 @@ def effect_curves(model: Any, X: Any, features: Any = None) -> pd.DataFrame:
         ``feature``, ``value``, ``effect``, ``low`` and ``high``, at up to 21 values a variable.
         The effect averages zero over X. It is in the units of y, or for two classes in log-odds
         of ``classes_[1]``. More classes each get a curve, against the rest, and a column ``class``.
+        ``attrs["towards"]`` names the class, or the classes, that a rise points to, and
+        ``attrs["reference"]`` the one that it points away from, if there is one.
         The band is the self-tuned model's posterior. A one-fit model has none, so a self-tuned one
         is fitted to its training rows, and the band is stretched to hold the one-fit curve.
 
@@ -55,15 +61,17 @@ def effect_curves(model: Any, X: Any, features: Any = None) -> pd.DataFrame:
     columns = fit.leading(CURVES) if features is None else fit.columns(features, "features")
     rows = spread_rows(fit.X, CURVE_ROWS)
     posterior = _posterior(fit.model)
+    against, labels = _direction(model, reference)
     tables = []
     for column in columns:
         values, points, contrasts, bins = _accumulation(rows, column, fit.X[:, column])
-        at_points = scores(fit.model, points)
+        at_points = scores(fit.model, points, against)
         effect = contrasts @ at_points
         low = high = np.full_like(effect, np.nan)
         if posterior is not None:
-            at_points = at_points if posterior is fit.model else scores(posterior, points)
-            variance = posterior._contrast_std(points, contrasts) ** 2
+            if posterior is not fit.model:
+                at_points = scores(posterior, points, against)
+            variance = posterior.contrast_std(points, contrasts, against) ** 2
             margin = Z_95 * np.sqrt(variance + _averaging_variance(at_points, contrasts, bins))
             low = np.minimum(contrasts @ at_points - margin, effect)
             high = np.maximum(contrasts @ at_points + margin, effect)
@@ -71,9 +79,28 @@ def effect_curves(model: Any, X: Any, features: Any = None) -> pd.DataFrame:
             table = {"feature": fit.names[column], "value": values, "effect": effect[:, output]}
             table |= {"low": low[:, output], "high": high[:, output]}
             if effect.shape[1] > 1:
-                table["class"] = model.classes_[output]
+                table["class"] = labels["towards"][output]
             tables.append(pd.DataFrame(table))
-    return pd.concat(tables, ignore_index=True)
+    curves = pd.concat(tables, ignore_index=True)
+    curves.attrs.update(labels)
+    return curves
+
+
+def _direction(model: Any, reference: Any) -> tuple[int | None, dict[str, Any]]:
+    """The position of the ``reference`` class, and the classes that signs point to and from."""
+    if not is_classifier(model):
+        if reference is not None:
+            raise ValueError("reference names a class, but this model predicts numbers.")
+        return None, {}
+    classes = model.classes_.tolist()
+    if reference is None and len(classes) > 2:
+        return None, {"towards": classes, "reference": None}
+    reference = classes[0] if reference is None else reference
+    if reference not in classes:
+        raise ValueError(f"reference={reference!r} is not one of the classes {classes}.")
+    others = [label for label in classes if label != reference]
+    towards = others if len(others) > 1 else others[0]
+    return classes.index(reference), {"towards": towards, "reference": reference}
 
 
 def _varying(model: Any, X: Any) -> Surface:
@@ -120,11 +147,11 @@ def _posterior(model: Any) -> Any:
 
     Resampling a one-fit model would miss the bias of its smoothing, which is most of its error.
     """
-    if hasattr(model, "_contrast_std") and not getattr(model, "_holds_taylor_fit", False):
+    if hasattr(model, "contrast_std"):
         return model
-    if not hasattr(model, "_training"):
+    if not hasattr(model, "X_fit_"):
         return None
-    X, y = model._training
+    X, y = model.X_fit_, model.y_fit_
     rows = spread_rows(np.arange(len(y)), POSTERIOR_ROWS)
     tuned: Any = GradientRegressorCV
     if is_classifier(model):

@@ -12,17 +12,20 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 TINY = np.finfo(float).tiny
 
 
-def scores(model: Any, points: np.ndarray) -> np.ndarray:
+def scores(model: Any, points: np.ndarray, reference: int | None = None) -> np.ndarray:
     """Predictions, or each class's log-odds against the rest, as (n, outputs).
 
-    Two classes have one output, the second's.
+    Two classes have one output, the second's. With the position of a ``reference`` class, the
+    outputs are the log-odds of each other class against that one.
     """
     if not is_classifier(model):
         return model.predict(points)[:, None]
     chances = model.predict_proba(points)
+    logs = np.log(chances.clip(TINY))
+    if reference is not None:
+        return np.delete(logs - logs[:, [reference]], reference, axis=1)
     # Summing the others keeps the digits that 1 - p would lose.
-    others = chances @ (1 - np.eye(chances.shape[1]))
-    odds = np.log(chances.clip(TINY)) - np.log(others.clip(TINY))
+    odds = logs - np.log((chances @ (1 - np.eye(chances.shape[1]))).clip(TINY))
     return odds[:, 1:] if odds.shape[1] == 2 else odds
 
 
@@ -81,5 +84,5 @@ def surface(model: Any, X: Any) -> Surface:
     rows = validate_data(model, X, dtype=np.float64, reset=False)
     plain = copy(model)
     names = vars(plain).pop("feature_names_in_", range(rows.shape[1]))
-    seen = model._training[0] if hasattr(model, "_training") else rows
+    seen = getattr(model, "X_fit_", rows)
     return Surface(plain, rows, seen, pd.Index(getattr(X, "columns", names)))

@@ -1,6 +1,11 @@
 """Random choices that do not depend on the order of the rows."""
 
+from itertools import accumulate
+from operator import mul
+
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from gradlearn.core.span import centre, chunks
 
@@ -37,6 +42,25 @@ def deal_folds(
     fold[np.argsort(strata[first], kind="stable")] = np.arange(len(first)) % n_folds
     fold = fold[units]
     return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(n_folds)]
+
+
+def group_copies(X: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray | None:
+    """``groups`` (n), or None, joined so that the copies of a row of X share a group.
+
+    Where the columns have so few values that rows would coincide by chance, as in a designed
+    experiment, equal rows are separate samples and the groups stay as they are.
+    """
+    n, seen = len(X), dict[bytes, int]()
+    first = np.array([seen.setdefault(row.tobytes(), i) for i, row in enumerate(X + 0.0)])
+    if len(seen) == n:
+        return groups
+    shares = (np.unique(column, return_counts=True)[1] / n for column in X.T)
+    chances = accumulate((share @ share for share in shares), mul)
+    if all(chance * n**2 > 1 for chance in chances):  # that two rows agree, column after column
+        return groups
+    codes = np.arange(n) if groups is None else first_seen_codes(np.asarray(groups))
+    links = coo_array((np.ones(n), (codes, codes[first])), shape=(n, n))
+    return first_seen_codes(connected_components(links, directed=False)[1][codes])
 
 
 def first_seen_codes(labels: np.ndarray) -> np.ndarray:

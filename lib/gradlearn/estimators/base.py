@@ -1,7 +1,7 @@
-"""What the four estimators share: validation, coordinates, fitted attributes and predictions."""
+"""What the estimators share: validation, coordinates, fitted attributes and predictions."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -18,16 +18,11 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gradlearn.core.calibration import Calibration, class_targets
-from gradlearn.core.field import Field, Settings, fit_field
-from gradlearn.core.metric import Metric
 from gradlearn.core.outer_product import OuterProduct
 from gradlearn.core.sampling import canonical_order, first_seen_codes
-from gradlearn.core.solver import warn_unconverged
-from gradlearn.core.span import sample_span, standard_scales
+from gradlearn.core.span import standard_scales
 from gradlearn.estimators import validation
 
-# The solver's default tolerance without and with landmarks
-TOLERANCE = {False: 1e-8, True: 1e-4}
 KEPT_CELLS = 20_000_000
 
 
@@ -45,12 +40,32 @@ class Training:
     landmarks: bool
 
 
+class Function(Protocol):
+    """k fitted functions of the scaled columns: their values (n, k) and gradients (n, k, p)."""
+
+    def scores(self, X: np.ndarray) -> np.ndarray: ...
+    def slopes(self, X: np.ndarray) -> np.ndarray: ...
+
+
 class GradientEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     n_components: int | None
     standardize: bool
     solver: str
     random_state: Any
-    _metric: Metric | None = None  # only self-tuned estimators stored by version 0.1 have one
+
+    @property
+    def _function(self) -> Function:
+        raise NotImplementedError
+
+    @property
+    def X_fit_(self) -> np.ndarray:
+        """The training rows. They are not kept beyond 20 million values."""
+        return self._training[0]
+
+    @property
+    def y_fit_(self) -> np.ndarray:
+        """The training responses; classes are positions in ``classes_``."""
+        return self._training[1]
 
     def _encode(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """y as numbers or class codes, and the target columns."""
@@ -85,17 +100,6 @@ class GradientEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         order = canonical_order(samples, response, check_random_state(self.random_state))
         return Training(samples, response, targets, order, landmarks)
 
-    def _fit_field(self, data: Training, settings: Settings) -> np.ndarray:
-        """Make the final fit, and return the coordinates it used, in ``data.order``."""
-        self._span, Z = sample_span(data.X)
-        Z = Z[data.order]
-        self._field: Field = fit_field(Z, data.targets[data.order], settings)
-        if not self._field.converged:
-            warn_unconverged(settings.max_iter)
-        self.n_iter_ = self._field.n_iter
-        self.solver_ = "landmark" if settings.landmarks else "exact"
-        return Z
-
     def _summarise(self, outer_product: OuterProduct, default_components: int) -> None:
         self.outer_product_ = outer_product
         norms, eigenvalues = self.outer_product_.diagonal(), self.outer_product_.eigenvalues
@@ -113,13 +117,12 @@ class GradientEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     def _points(self, X: ArrayLike) -> np.ndarray:
         return self._checked(X) / self.scale_
 
-    def _coordinates(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        points = self._points(X)
-        return self._span.project(points if self._metric is None else self._metric.apply(points))
-
     def _scores(self, X: ArrayLike) -> np.ndarray:
-        coordinates = self._coordinates(X)
-        return self._field.predict(*coordinates)
+        points = self._points(X)
+        return self._function.scores(points)
+
+    def _in_user_units(self, slopes: np.ndarray) -> np.ndarray:
+        return (slopes[:, 0] if slopes.shape[1] == 1 else slopes) / self.scale_
 
     def gradient(self, X: ArrayLike) -> np.ndarray:
         """The fitted gradient at the rows of X, in the user's columns and units.
@@ -127,14 +130,8 @@ class GradientEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         The shape is (n, p) for regression and for two classes (towards ``classes_[1]``), and
         (n, classes, p) for more, each class against the rest.
         """
-        coordinates = self._coordinates(X)
-        in_span = self._field.gradient(*coordinates)
-        n, outputs, r = in_span.shape
-        gradients = in_span.reshape(n * outputs, r) @ self._span.basis.T
-        if self._metric is not None:
-            gradients = self._metric.pull_back(gradients)
-        gradients /= self.scale_
-        return gradients if outputs == 1 else gradients.reshape(n, outputs, -1)
+        points = self._points(X)
+        return self._in_user_units(self._function.slopes(points))
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Project: ``(X - mean_) / scale_ @ components_.T``, of shape (n, n_components_)."""

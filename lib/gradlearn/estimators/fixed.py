@@ -10,9 +10,14 @@ from gradlearn.core.calibration import calibrate
 from gradlearn.core.field import Settings, fit_field
 from gradlearn.core.outer_product import OuterProduct
 from gradlearn.core.sampling import deal_folds
+from gradlearn.core.solver import warn_unconverged
+from gradlearn.core.span import sample_span
 from gradlearn.estimators import validation
-from gradlearn.estimators.base import TOLERANCE, Classifier, GradientEstimator, Regressor, Training
+from gradlearn.estimators.base import Classifier, GradientEstimator, Regressor, Training
+from gradlearn.estimators.taylor import TaylorFit
 
+# The solver's default tolerance without and with landmarks
+TOLERANCE = {False: 1e-8, True: 1e-4}
 DEFAULT_COMPONENTS = 10
 CALIBRATION_FOLDS = 5
 CALIBRATION_ROWS = 400
@@ -50,7 +55,12 @@ class FixedEstimator(GradientEstimator):
         self.max_iter = max_iter
         self.random_state = random_state
 
+    @property
+    def _function(self) -> TaylorFit:
+        return TaylorFit(self._span, self._field)
+
     def _fit(self, data: Training, loss: str) -> np.ndarray:
+        """Make the fit, and return the coordinates that it used, in ``data.order``."""
         n, p = data.X.shape
         lambda_g = self.lambda_g or 0.01 / n
         # Among many variables all distances are alike, and narrow weights only drop pairs.
@@ -69,7 +79,13 @@ class FixedEstimator(GradientEstimator):
         )
         if not self.standardize:
             validation.warn_of_dominance(data.X, getattr(self, "feature_names_in_", None))
-        Z = self._fit_field(data, settings)
+        self._span, Z = sample_span(data.X)
+        Z = Z[data.order]
+        self._field = fit_field(Z, data.targets[data.order], settings)
+        if not self._field.converged:
+            warn_unconverged(settings.max_iter)
+        self.n_iter_ = self._field.n_iter
+        self.solver_ = "landmark" if settings.landmarks else "exact"
         gamma = OuterProduct(self._span.basis, self._field.factors[self.outer_product])
         self._summarise(gamma, DEFAULT_COMPONENTS)
         return Z

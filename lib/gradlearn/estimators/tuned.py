@@ -7,6 +7,7 @@ import numpy as np
 from joblib import Parallel
 from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
+from sklearn.utils.metaestimators import available_if
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -14,6 +15,7 @@ from gradlearn.core.calibration import Calibration
 from gradlearn.core.outer_product import OuterProduct
 from gradlearn.estimators import validation
 from gradlearn.estimators.base import Classifier, GradientEstimator, Regressor
+from gradlearn.estimators.taylor import TaylorFit
 from gradlearn.tuning.average import Average, Member
 from gradlearn.tuning.candidates import Sample
 from gradlearn.tuning.columns import Scales, tame
@@ -154,18 +156,24 @@ class TunedEstimator(GradientEstimator):
         }
 
     @property
-    def _holds_taylor_fit(self) -> bool:
-        """True of an estimator that version 0.1 fitted and stored."""
-        return not hasattr(self, "_average")
+    def _function(self) -> Average | TaylorFit:
+        if hasattr(self, "_average"):
+            return self._average
+        stored = vars(self)  # by version 0.1, whose self-tuned model was a fit to pairs
+        return TaylorFit(stored["_span"], stored["_field"], stored.get("_metric"))
 
-    def _scores(self, X: ArrayLike) -> np.ndarray:
-        if self._holds_taylor_fit:
-            return super()._scores(X)
-        return self._average.scores(self._points(X))
+    @available_if(lambda self: hasattr(self, "_average"))
+    def contrast_std(
+        self, X: ArrayLike, contrasts: np.ndarray, reference: int | None = None
+    ) -> np.ndarray:
+        """The posterior standard deviation of weighted sums of f over the n rows of X.
 
-    def _contrast_std(self, X: np.ndarray, contrasts: np.ndarray) -> np.ndarray:
-        """``Average.contrast_stds``, for X in the user's units."""
-        return self._average.contrast_stds(X / self.scale_, contrasts)
+        Each row of ``contrasts`` (c, n) holds one sum's weights: (1, -1) gives the error of the
+        difference between two rows. The result is (c, 1), or (c, classes) for the log-odds of
+        more than two classes. With the position of a ``reference`` class, the log-odds are those
+        of each other class against that one.
+        """
+        return self._average.contrast_stds(self._points(X), np.asarray(contrasts), reference)
 
     @overload
     def gradient(self, X: ArrayLike, return_std: Literal[False] = False) -> np.ndarray: ...
@@ -183,16 +191,12 @@ class TunedEstimator(GradientEstimator):
 
         With ``return_std``, also return each entry's posterior standard deviation.
         """
-        points = self._points(X)
-        if self._holds_taylor_fit:
-            if return_std:
-                raise ValueError("This estimator was stored without a posterior. Fit it again.")
-            return super().gradient(X)
-        outputs = slice(None) if len(self._average.intercepts) > 1 else 0
-        slopes = self._average.slopes(points)[:, outputs] / self.scale_
+        slopes = super().gradient(X)
         if not return_std:
             return slopes
-        return slopes, self._average.slope_stds(points)[:, outputs] / self.scale_
+        if not hasattr(self, "_average"):
+            raise ValueError("This estimator was stored without a posterior. Fit it again.")
+        return slopes, self._in_user_units(self._average.slope_stds(self._points(X)))
 
 
 class GradientRegressorCV(Regressor, TunedEstimator):

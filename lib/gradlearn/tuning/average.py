@@ -104,15 +104,22 @@ class Average:
         centres = max(len(member.process.centres) for member in self.members)
         return np.vstack([self._slope_stds(B) for B in self._blocks(X, centres)])
 
-    def contrast_stds(self, X: np.ndarray, contrasts: np.ndarray) -> np.ndarray:
-        """The posterior standard deviation (c, k) of ``contrasts @`` f, or the log-odds, at X."""
+    def contrast_stds(
+        self, X: np.ndarray, contrasts: np.ndarray, reference: int | None = None
+    ) -> np.ndarray:
+        """The posterior standard deviation (c, k) of ``contrasts @`` f, or the log-odds, at X.
+
+        Log-odds are against the rest, or of each other class against the ``reference``.
+        """
         variances = self._variances(
             [contrasts @ m.scores(X) for m in self.members],
             [m.process.contrast_variances(m.warp(X), contrasts) for m in self.members],
         )
-        if len(self.intercepts) > 1:
-            variances = variances @ (_log_odds_jacobian(self.scores(X)) ** 2).mean(axis=0).T
-        return np.sqrt(variances)
+        if len(self.intercepts) == 1:
+            return np.sqrt(variances)
+        if reference is not None:
+            return np.sqrt(np.delete(variances + variances[:, [reference]], reference, axis=1))
+        return np.sqrt(variances @ (_log_odds_jacobian(self.scores(X)) ** 2).mean(axis=0).T)
 
 
 def _lengths(ends: np.ndarray) -> np.ndarray:
