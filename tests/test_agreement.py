@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -55,7 +56,9 @@ def download(tmp_path, monkeypatch):
 def test_a_difference_counts_only_beyond_the_tolerance(name, old, new, agreeing, message):
     edit(name, old, new)
     agreement["keep_reference"]()  # a second run still compares with the first results
-    assert summary().startswith(f"{agreeing} of 2 results agree")
+    assert f"{agreeing} of 2 results agree" in summary()
+    verdict = "Not all findings hold: 1 of" if new == "Not found" else "The findings hold: all 1"
+    assert summary().startswith(verdict)
     assert message in summary()
 
 
@@ -69,6 +72,23 @@ def test_a_changed_parameter_is_reported_as_such():
 def test_results_that_were_not_run_here_are_not_said_to_agree():
     Path("build/toy.receipt").unlink()
     assert summary().startswith("No experiment has been run")
+
+
+def test_results_that_were_not_rerun_are_counted_and_named():
+    for folder in ("figures", "build/reference"):
+        shutil.copytree("figures/toy", f"{folder}/toy_full")
+    text = agreement["summary"](Path(), ["toy", "toy_full"])
+    assert "2 of 2 results agree" in text
+    assert "not checked: the 2 committed results of `toy_full`" in text
+
+
+def test_the_page_links_to_what_differs():
+    edit("errors.csv", "100", "50")
+    edit("results.csv", "Found", "Not found")
+    page = agreement["page"](summary(), ["toy"])
+    assert "[`toy`](/notebooks/executed/toy.ipynb), finding 1" in page
+    assert "(/figures/toy/README.md#table-errors)" in page
+    assert "[committed](/build/reference/toy/errors.csv)" in page
 
 
 def test_a_clone_compares_with_its_last_commit():

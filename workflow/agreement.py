@@ -4,10 +4,12 @@ import csv
 import io
 import json
 import math
+import re
 import shutil
 import subprocess
 import tarfile
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -41,28 +43,81 @@ def keep_reference() -> None:
 
 def summary(root: Path, names: list[str]) -> str:
     """Say in Markdown how the experiments that have been run under ``root`` compare."""
-    reference = PACKED if PACKED.is_dir() else KEPT
-    outcomes: list[tuple[str, str | None]] = []
-    skipped = []
+    tables: dict[str, str | None] = {}
+    findings: dict[str, str | None] = {}
+    skipped, not_rerun, n_unmet = [], {}, 0
     for name in names:
+        new, old = root / "figures" / name, _reference() / name
         if not (root / "build" / f"{name}.receipt").is_file():
-            continue  # what is on disk is the committed result itself
-        new, old = root / "figures" / name, reference / name
-        if reason := _why_not_comparable(new, old):
+            # What is on disk is the committed result itself.
+            kept = old if old.is_dir() else new
+            if count := len(_json(kept / "tables.json").get("tables", [])) + len(_headings(kept)):
+                not_rerun[name] = count
+        elif reason := _why_not_comparable(new, old):
             skipped.append(f"- `{name}` {reason}.")
         else:
-            outcomes += [(f"{name}/{what}", fault) for what, fault in _compare(new, old)]
-    faults = [f"- `{what}`: {fault}." for what, fault in outcomes if fault]
+            tables |= {f"`{name}/{file}`": fault for file, fault in _compare_tables(new, old)}
+            for number, fault in enumerate(_compare_findings(new, old), start=1):
+                findings[f"`{name}`, finding {number}"] = fault
+            n_unmet += sum(not heading.startswith("Found") for heading in _headings(new))
+
     paragraphs = []
-    if outcomes:
-        agreeing = len(outcomes) - len(faults)
-        paragraphs += [f"{agreeing} of {len(outcomes)} results agree with the committed ones."]
-        paragraphs += [TOLERANCE]
-    if faults:
-        paragraphs += ["These do not agree:", "\n".join(faults)]
+    if outcomes := findings | tables:
+        agreeing = sum(fault is None for fault in outcomes.values())
+        paragraphs += [_verdict(findings, n_unmet), _faults(findings)]
+        paragraphs += [
+            f"Counting tables and findings, {agreeing} of {len(outcomes)} results agree with the "
+            f"committed ones. {TOLERANCE}",
+            _faults(tables),
+        ]
+    elif not skipped:
+        paragraphs += ["No experiment has been run here, so none was compared."]
     if skipped:
         paragraphs += ["Not compared with the committed results:", "\n".join(skipped)]
-    return "\n\n".join(paragraphs or ["No experiment has been run here, so none was compared."])
+    if not_rerun:
+        listed = ", ".join(f"`{name}`" for name in not_rerun)
+        paragraphs += [
+            f"Not rerun here, and so not checked: the {sum(not_rerun.values())} committed results "
+            f"of {listed}. To rerun a chapter, give its name to `snakemake`."
+        ]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def page(text: str, names: list[str]) -> str:
+    """Make the site's page of a summary, with a link from each chapter and table that it names."""
+
+    def linked(match: re.Match) -> str:
+        name, table = match.groups()
+        if name not in names:
+            return match[0]
+        if not table:
+            return f"[{match[0]}](/notebooks/executed/{name}.ipynb)"
+        committed = (_reference() / name / f"{table}.csv").as_posix()
+        return (
+            f"[{match[0]}](/figures/{name}/README.md#table-{table}) "
+            f"([this run's](/figures/{name}/{table}.csv), [committed](/{committed}))"
+        )
+
+    return "# Did this run reproduce?\n\n" + re.sub(r"`(\w+)(?:/(\w+)\.csv)?`", linked, text) + "\n"
+
+
+def _verdict(findings: dict[str, str | None], n_unmet: int) -> str:
+    if not findings:
+        return ""
+    if changed := sum(fault is not None for fault in findings.values()):
+        return (
+            f"Not all findings hold: {changed} of the {len(findings)} compared came out otherwise."
+        )
+    verdict = f"The findings hold: all {len(findings)} compared came out as in the committed book."
+    return verdict + (f" Both runs mark {n_unmet} of them as not found." if n_unmet else "")
+
+
+def _faults(outcomes: dict[str, str | None]) -> str:
+    return "\n".join(f"- {what}: {fault}." for what, fault in outcomes.items() if fault)
+
+
+def _reference() -> Path:
+    return PACKED if PACKED.is_dir() else KEPT
 
 
 def _keep(path: Path, content: bytes) -> None:
@@ -85,8 +140,8 @@ def _why_not_comparable(new: Path, old: Path) -> str | None:
     return f"ran with changed parameters: {', '.join(changes)}" if changes else None
 
 
-def _compare(new: Path, old: Path) -> Iterator[tuple[str, str | None]]:
-    """Yield the name of each result, and how it differs if it does."""
+def _compare_tables(new: Path, old: Path) -> Iterator[tuple[str, str | None]]:
+    """Yield the name of each table, and how it differs if it does."""
     now, then = (_json(folder / "tables.json")["tables"] for folder in (new, old))
     for table in then | now:
         name = f"{table}.csv"
@@ -94,13 +149,16 @@ def _compare(new: Path, old: Path) -> Iterator[tuple[str, str | None]]:
             yield name, "it is new" if table in now else "it is no longer made"
         else:
             yield name, _difference(_rows(new / name), _rows(old / name), now[table]["timings"])
-    found, before = (
-        [f"{row['verdict']}: {row['claim']}" for row in _rows(folder / "results.csv")]
-        for folder in (new, old)
-    )
-    for number in range(max(len(found), len(before))):
-        this, that = (each[number] if number < len(each) else "none" for each in (found, before))
-        yield f"finding {number + 1}", None if this == that else f"“{this}” in place of “{that}”"
+
+
+def _compare_findings(new: Path, old: Path) -> Iterator[str | None]:
+    """Yield for each finding how its heading differs, if it does."""
+    for this, that in zip_longest(_headings(new), _headings(old), fillvalue="none"):
+        yield None if this == that else f"“{this}” in place of “{that}”"
+
+
+def _headings(folder: Path) -> list[str]:
+    return [f"{row['verdict']}: {row['claim']}" for row in _rows(folder / "results.csv")]
 
 
 def _difference(new: list[dict], old: list[dict], timings: list[str]) -> str | None:
