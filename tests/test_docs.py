@@ -1,6 +1,7 @@
 """The manual's links lead somewhere, it names every public name, and its figures are whole."""
 
 import re
+import runpy
 
 import matplotlib.image
 import pytest
@@ -18,8 +19,39 @@ def test_links_lead_to_files(page):
 
 
 def test_every_public_name_is_documented():
-    api = (SOURCES / "docs" / "api.md").read_text(encoding="utf-8")
-    assert [name for name in gradlearn.__all__ if not re.search(rf"`{name}\b", api)] == []
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert [name for name in gradlearn.__all__ if not re.search(rf"`{name}\b", manual)] == []
+
+
+OBJECTS = {
+    "gradlearn.prescribe": "function",
+    "gradlearn.DiffusionWavelets": "class",
+    "gradlearn.DiffusionWavelets.solve": "method",
+    "gradlearn.SIR.fit": "method",
+    "gradlearn.GradientRegressorCV.fit": "method",
+    "gradlearn.plots.spectrum": "function",
+    "gradlearn.datasets.make_circles": "function",
+}
+
+
+@pytest.mark.parametrize(
+    ("code", "within", "expected"),
+    [
+        ("prescribe(model, X, target)", "", "gradlearn.prescribe"),
+        ("make_circles", "", "gradlearn.datasets.make_circles"),
+        ("tree.solve(b)", "", "gradlearn.DiffusionWavelets.solve"),
+        ("fit", "gradlearn.SIR", "gradlearn.SIR.fit"),
+        ("fit(X, y)", "", "gradlearn.GradientRegressorCV.fit"),
+        ("plots.spectrum", "", "gradlearn.plots.spectrum"),
+        ("spectrum", "", None),
+        ("np.linalg.spectrum(A)", "", None),
+        ("prescribe.csv", "", None),
+        ("--prescribe", "", None),
+    ],
+)
+def test_code_links_to_the_object_that_it_names(code, within, expected):
+    docstrings = runpy.run_path(str(SOURCES / "workflow" / "docstrings.py"))
+    assert docstrings["target_of"](code, OBJECTS, within) == expected
 
 
 def test_no_committed_figure_is_cut_off():

@@ -10,23 +10,18 @@ import posixpath
 import re
 import shutil
 import sys
-from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 
+import agreement
 import citations
+import docstrings
 import gallery
 
 # The manual's pages in reading order; any other in docs/ follows them.
-MANUAL = """own-data walkthrough files answers method self-tuning graphs extensions figures workflow
-    benchmarks talk""".split()  # noqa: SIM905
-# A page of docstrings for each of these modules, with the further modules that it covers.
-DOCUMENTED: dict[str, list[str]] = {
-    "gradlearn": [],
-    "gradlearn.datasets": [],
-    "gradlearn.plots": ["gradlearn.plots.graphs", "gradlearn.plots.answers"],
-    "gradlearn.compendium": [],
-}
+MANUAL = """own-data walkthrough files answers method self-tuning related-methods graphs extensions
+    figures own-method workflow benchmarks talk""".split()  # noqa: SIM905
+REFERENCE = ["api", *docstrings.DOCUMENTED, "glossary", "data", "upgrading", "bibliography"]
 WRITTEN_BY_A_RUN = ("figures/", "notebooks/executed/", "docs/results.md")
 LINK = re.compile(r"(!?)\[((?:[^][]|!\[[^]]*\]\([^)]*\))*)\]\((?!\w+:|#)([^)#\s]+)(#[^)\s]*)?\)")
 CODE = re.compile(r"(^```.*?^```)", re.DOTALL | re.MULTILINE)
@@ -35,8 +30,8 @@ CODE = re.compile(r"(^```.*?^```)", re.DOTALL | re.MULTILINE)
 class Site:
     """The pages for the given runs, whose results are under ``root``."""
 
-    def __init__(self, root: Path, runs: list[dict], agreement: str) -> None:
-        self.root, self.runs, self.agreement = root, runs, agreement
+    def __init__(self, root: Path, runs: list[dict], summary: str) -> None:
+        self.root, self.runs, self.summary = root, runs, summary
         self.source = root / "build" / "site"
         self.illustrated = [run for run in runs if gallery.has_figures(root, run["name"])]
         docs = {path.as_posix() for path in Path("docs").glob("*.md")} | {"docs/results.md"}
@@ -76,10 +71,12 @@ class Site:
         overview = gallery.gallery_page(self.root, self.runs)
         pages["gallery/index.md"] = self._relink(overview, "", "gallery/index.md")
         pages["gallery/index.md"] += _toctree("", details)
-        pages["docs/agreement.md"] = f"# Did this run reproduce?\n\n{self.agreement}\n"
+        compared = agreement.page(self.summary, [run["name"] for run in self.runs])
+        pages["docs/agreement.md"] = self._relink(compared, "", "docs/agreement.md")
         listed = citations.listed(set(citations.entries()))
         pages["docs/bibliography.md"] = f"# Bibliography\n\n{listed}\n"
-        pages |= {f"docs/{name}.rst": _docstrings(name, *more) for name, more in DOCUMENTED.items()}
+        pages["docs/api.md"] += f"\n{docstrings.index_of_names()}\n"
+        pages |= docstrings.pages()
         for path in self.source.rglob("*.*"):
             if path.relative_to(self.source).as_posix() not in pages:
                 path.unlink()
@@ -161,10 +158,9 @@ class Site:
         for part, runs in groupby(self.runs, key=lambda run: run["part"]):
             trees.append(_toctree(part, [f"{run['title']} <{run['name']}>" for run in runs]))
         present = [Path(name).stem for name in self.docs]
-        others = [name for name in present if name not in [*MANUAL, "results", "api"]]
+        others = [name for name in present if name not in [*MANUAL, *REFERENCE, "results"]]
         manual = [name for name in MANUAL if name in present] + others
-        reference = ["api", *DOCUMENTED, "data", "bibliography"]
-        for caption, names in {"Manual": manual, "Reference": reference}.items():
+        for caption, names in {"Manual": manual, "Reference": REFERENCE}.items():
             trees.append(_toctree(caption, [f"docs/{name}" for name in names]))
         return "".join(trees)
 
@@ -178,15 +174,3 @@ def _pages(report: Path) -> list[Path]:
 def _toctree(caption: str, entries: list[str]) -> str:
     options = ":hidden:\n" + (f":caption: {caption}\n" if caption else "")
     return "\n\n```{toctree}\n" + options + "\n" + "\n".join(entries) + "\n```\n"
-
-
-def _docstrings(title: str, *more: str) -> str:
-    lines = [title, "=" * len(title), ""]
-    for module in map(import_module, (title, *more)):
-        own = [k for k, v in vars(module).items() if getattr(v, "__module__", 0) == module.__name__]
-        lines += [f".. currentmodule:: {module.__name__}", ""]
-        for name in getattr(module, "__all__", own):
-            if not name.startswith("_") and callable(value := getattr(module, name)):
-                kind = "class" if isinstance(value, type) else "function"
-                lines += [f".. auto{kind}:: {name}", ""]
-    return "\n".join(lines)

@@ -6,6 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import docstrings
+
 project = html_title = "gradlearn"
 author = "the gradlearn developers"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
@@ -37,9 +39,11 @@ html_theme_options = {
     "use_fullscreen_button": False,
     "navbar_persistent": [],
 }
-html_context = {"default_mode": "light"}
-html_static_path = ["site.css"]
+html_context = {"default_mode": "auto"}
+html_static_path = ["site.css", "site.js"]
 html_css_files = ["site.css"]
+html_js_files = ["site.js"]
+html_search_scorer = str(Path(__file__).with_name("scorer.js"))
 html_copy_source = html_show_copyright = html_use_index = html_scaled_image_link = False
 # Search would fetch each hit's page for an excerpt, which a browser forbids between local files.
 html_show_search_summary = False
@@ -47,6 +51,7 @@ mathjax_path = "tex-svg-full.js"
 
 # Text in backticks is matched only to be passed over.
 ATTRIBUTE = re.compile(r"`+[^`]*`+|\b([a-z]\w*)_(?=[\s,.)]|$)")
+SENTENCE = re.compile(r"[A-Z][a-z]* [^:]*")
 
 
 def copy_mathjax(app: Any, error: Exception | None) -> None:
@@ -65,6 +70,16 @@ def escape_attributes(app: Any, *arguments: Any) -> None:
             lines[number] = ATTRIBUTE.sub(lambda m: rf"{m[1]}\_" if m[1] else m[0], line)
 
 
+def separate_prose(app: Any, *arguments: Any) -> None:
+    """End a list of attributes before a sentence, which would be taken for one more name."""
+    lines = arguments[-1]
+    for number in reversed(range(1, len(lines))):
+        if not lines[number - 1] and SENTENCE.fullmatch(lines[number]):
+            lines.insert(number, "")
+
+
 def setup(app: Any) -> None:
+    app.connect("autodoc-process-docstring", separate_prose, priority=100)
+    app.connect("doctree-resolved", docstrings.link_names)
     app.connect("autodoc-process-docstring", escape_attributes, priority=900)
     app.connect("build-finished", copy_mathjax)

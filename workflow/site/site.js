@@ -1,0 +1,38 @@
+// Two aids to reading: a figure opens larger, and whatever is wider than the page says so.
+
+function openLarger(image) {
+  const dialog = document.createElement("dialog");
+  dialog.className = "enlarged";
+  dialog.innerHTML = "<button>Close</button><img>";
+  Object.assign(dialog.querySelector("img"), { src: image.src, alt: image.alt });
+  dialog.addEventListener("click", () => dialog.close());
+  dialog.addEventListener("close", () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+function hintWhenCut(box) {
+  const hint = document.createElement("div");
+  hint.className = "scroll-hint";
+  hint.textContent = "Scroll sideways for the rest →";
+  hint.hidden = true;
+  box.after(hint);
+  const update = () => (hint.hidden = box.scrollWidth <= box.clientWidth + 2);
+  new ResizeObserver(update).observe(box);
+  new MutationObserver(update).observe(box, { childList: true }); // MathJax fills it in later
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  for (const image of document.querySelectorAll("article img:not(a img)")) {
+    Object.assign(image, { tabIndex: 0, title: "Open larger" });
+    image.classList.add("opens-larger");
+    image.addEventListener("click", () => openLarger(image));
+    image.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault(); // or the same key would press "Close"
+      openLarger(image);
+    });
+  }
+  const wide = "div.math, .pst-scrollable-table-container, .output.text_html:has(table)";
+  document.querySelectorAll(`article :is(${wide})`).forEach(hintWhenCut);
+});
