@@ -22,6 +22,7 @@ import gallery
 MANUAL = """own-data walkthrough files answers method self-tuning related-methods graphs extensions
     figures own-method workflow benchmarks talk""".split()  # noqa: SIM905
 REFERENCE = ["api", *docstrings.DOCUMENTED, "glossary", "data", "upgrading", "bibliography"]
+UNLISTED = {"orphan": True, "nosearch": True}
 WRITTEN_BY_A_RUN = ("figures/", "notebooks/executed/", "docs/results.md")
 LINK = re.compile(r"(!?)\[((?:[^][]|!\[[^]]*\]\([^)]*\))*)\]\((?!\w+:|#)([^)#\s]+)(#[^)\s]*)?\)")
 CODE = re.compile(r"(^```.*?^```)", re.DOTALL | re.MULTILINE)
@@ -33,6 +34,9 @@ class Site:
     def __init__(self, root: Path, runs: list[dict], summary: str) -> None:
         self.root, self.runs, self.summary = root, runs, summary
         self.source = root / "build" / "site"
+        # A run on the bundled data leaves the contents where the one on the originals is at hand.
+        names = {run["name"] for run in runs}
+        self.listed = [run for run in runs if run.get("stands_in_for") not in names]
         self.illustrated = [run for run in runs if gallery.has_figures(root, run["name"])]
         docs = {path.as_posix() for path in Path("docs").glob("*.md")} | {"docs/results.md"}
         self.docs = sorted(docs)
@@ -67,8 +71,10 @@ class Site:
     def _lay_out(self) -> None:
         pages = {place: self._page(origin) for origin, place in self.places.items()}
         pages["index.md"] += self._contents()
-        details = [f"{run['title']} <{run['name']}>" for run in self.illustrated]
-        overview = gallery.gallery_page(self.root, self.runs)
+        details = [
+            f"{run['title']} <{run['name']}>" for run in self.illustrated if run in self.listed
+        ]
+        overview = gallery.gallery_page(self.root, self.listed)
         pages["gallery/index.md"] = self._relink(overview, "", "gallery/index.md")
         pages["gallery/index.md"] += _toctree("", details)
         compared = agreement.page(self.summary, [run["name"] for run in self.runs])
@@ -94,6 +100,8 @@ class Site:
             return self._chapter(origin, run)
         if origin.startswith("figures/"):
             text = gallery.details_page(self.root, run)
+            if run not in self.listed:
+                text = f"---\n{json.dumps(UNLISTED)}\n---\n\n{text}"
         else:
             text = self._file(origin).read_text(encoding="utf-8")
         return self._relink(text, origin, self.places[origin])
@@ -123,13 +131,14 @@ class Site:
                     data["text/markdown"] = self._relink(text, origin, place)
         cells = notebook["cells"]
         if cells and cells[0]["cell_type"] == "markdown" and cells[0]["source"].startswith("# "):
-            if run["full"]:
-                cells[0]["source"] = re.sub(
-                    "$", ", full data", cells[0]["source"], count=1, flags=re.M
-                )
+            if run.get("stands_in_for"):
+                title, _, rest = cells[0]["source"].partition("\n")
+                cells[0]["source"] = f"{title}, bundled data\n{rest}"
         else:
             title = {"cell_type": "markdown", "id": "title", "metadata": {}}
             cells.insert(0, title | {"source": f"# {run['title']}"})
+        if run not in self.listed:
+            notebook["metadata"] |= UNLISTED
         return json.dumps(notebook)
 
     def _relink(self, markdown: str, origin: str, place: str) -> str:
@@ -155,7 +164,7 @@ class Site:
 
     def _contents(self) -> str:
         trees = [_toctree("At a glance", ["docs/results", "gallery/index", "docs/agreement"])]
-        for part, runs in groupby(self.runs, key=lambda run: run["part"]):
+        for part, runs in groupby(self.listed, key=lambda run: run["part"]):
             trees.append(_toctree(part, [f"{run['title']} <{run['name']}>" for run in runs]))
         present = [Path(name).stem for name in self.docs]
         others = [name for name in present if name not in [*MANUAL, *REFERENCE, "results"]]
