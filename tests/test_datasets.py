@@ -72,3 +72,14 @@ def test_prostate_has_four_stages_and_groups_its_replicates():
         (3, "metastatic"): 20,
     }
     assert list(study.samples.groupby("group")["label"].nunique()) == [1] * 89
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "events"),
+    [("GBSG2", (686, 9), 299), ("DBCD", (295, 1000), 79)],
+)
+def test_survival_tables_keep_the_outcome_out_of_the_variables(name, shape, events):
+    X, y = datasets.load_survival(name)
+    assert (X.shape, y["event"].sum()) == (shape, events)
+    assert y.dtypes.to_dict() == {"time": float, "event": bool}
+    assert (y["time"] > 0).all()

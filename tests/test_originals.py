@@ -12,6 +12,7 @@ from gradlearn._sources import SOURCES
 from gradlearn.datasets import (
     fetch_originals,
     load_hallmark,
+    load_lapointe,
     load_leukemia,
     load_prostate,
     originals,
@@ -25,6 +26,7 @@ FILES = {
     "actual.csv": "patient,cancer\n2,ALL\n3,ALL\n10,AML\n",
     "Tomlins.RData": "not read",
     "h.all.v7.0.symbols.gmt": "HALLMARK_ONE\taddress\tA\tB\nHALLMARK_TWO\taddress\tNA\n",
+    **dict.fromkeys(originals.LAPOINTE, "not read"),
 }
 DOWNLOADS = SOURCES / "data" / "downloads"
 
@@ -89,6 +91,15 @@ def test_a_wrong_or_missing_file_is_named_and_not_kept(
     assert list(FILES)[:2] == sorted(contents(tmp_path / "got"), reverse=True)
 
 
+def test_a_folder_without_the_second_cohort_is_enough_unless_it_is_asked_for(source, tmp_path):
+    for name in originals.LAPOINTE:
+        (source / name).unlink()
+    with pytest.warns(UserWarning, match="second prostate cohort is left out"):
+        assert contents(fetch_originals(tmp_path / "got", source)) == contents(source)
+    with pytest.raises(OSError, match="Could not get"):
+        fetch_originals(tmp_path / "got", source, names=originals.LAPOINTE)
+
+
 def test_a_server_that_never_answers_is_given_up(source, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"http://127.0.0.1:{silent.getsockname()[1]}"
@@ -113,7 +124,7 @@ def test_gene_sets(source):
     assert load_hallmark(source) == {"ONE": ["A", "B"], "TWO": ["NA"]}
 
 
-@pytest.mark.parametrize("load", [load_leukemia, load_prostate, load_hallmark])
+@pytest.mark.parametrize("load", [load_leukemia, load_prostate, load_hallmark, load_lapointe])
 def test_an_original_that_was_saved_again_is_refused(source, load):
     for name, text in FILES.items():
         (source / name).write_text(text.upper())
@@ -135,3 +146,11 @@ def test_the_real_originals_agree_with_the_bundled_data():
     assert prostate.X.shape == (86, 7340)
     assert list(prostate.samples.groupby("stage").size()) == [21, 13, 32, 20]
     assert prostate.samples["group"].nunique() == 83
+
+
+@pytest.mark.skipif(not (DOWNLOADS / "gene.info.rda").exists(), reason="needs `snakemake full`")
+def test_the_real_second_cohort_shares_genes_with_the_first():
+    first, second = load_prostate(DOWNLOADS).by_gene(), load_lapointe(DOWNLOADS).by_gene()
+    assert second.y.value_counts().to_dict() == {"primary": 62, "benign": 41, "metastatic": 9}
+    assert (first.X.shape[1], len(first.X.columns.intersection(second.X.columns))) == (6093, 289)
+    assert list(second.samples.loc[["PN54", "PT54"], "group"]) == ["54", "54"]

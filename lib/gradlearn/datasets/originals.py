@@ -1,6 +1,7 @@
 """The full-size files, which are downloaded and not redistributed."""
 
 import shutil
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +11,7 @@ HOST = "https://raw.githubusercontent.com"
 GOLUB = "MATHYAM-THEJASREE/Classification-of-AML-and-ALL/1f8215665bca1bc7ab2867132866bde2eca41dd1"
 OPPAR = "DavisLaboratory/oppar/c11682b2576b0df14d3372da60a21d903c1be61d/data"
 GSEA = "GSEA-MSigDB/GSEA_R/b49beee596ec188deaf62cb3d40d1c7c006af347/inst/extdata"
+OOMPA = "cran/oompaData/87ec7feeb62b7c0700eb292626d4de2e483b4844/data"
 
 # File name: (folder on the host, SHA-256).
 ORIGINALS = {
@@ -27,14 +29,25 @@ ORIGINALS = {
         GSEA,
         "4803c09aae50bbd96d53fc681bd5545a4c89278993c15145dd7b7c994f893516",
     ),
+    "expression.data.rda": (
+        OOMPA,
+        "70f747663cfcf6ac7d163b6fa6f00735caa9dc54c86236531089cafaa83dca24",
+    ),
+    "clinical.info.rda": (
+        OOMPA,
+        "41a93ba7aec13e623ead4d04a03ca28eaa7f413d048140d67fbb0c9ebd4d9954",
+    ),
+    "gene.info.rda": (OOMPA, "0548a5f233b1d5da7499d34a64578ec4fbd475a445f8382b5ebfd86b2290bf8f"),
 }
+# The second prostate cohort. A folder of the other five files is enough for everything else.
+LAPOINTE = ("expression.data.rda", "clinical.info.rda", "gene.info.rda")
 
 
 def fetch_originals(
     folder: str | Path,
     source: str | Path | None = None,
     *,
-    names: Iterable[str] = tuple(ORIGINALS),
+    names: Iterable[str] | None = None,
     timeout: float = 30,
 ) -> Path:
     """Put the original files in ``folder``, each checked against its SHA-256, and return it.
@@ -45,8 +58,9 @@ def fetch_originals(
     ----------
     source : folder or URL, optional
         Where to take the files from, by name, in place of their public origin.
-    names : iterable of str
-        The files wanted; by default all five.
+    names : iterable of str, optional
+        The files wanted. By default all eight, and then it is only a warning if those of
+        Lapointe's cohort cannot be had.
     timeout : float
         Seconds to wait for a server's answer.
 
@@ -58,16 +72,20 @@ def fetch_originals(
     folder = Path(folder).expanduser()
     local = bool(source) and not str(source).startswith(("http://", "https://"))
     downloader = _copy if local else pooch.HTTPDownloader(timeout=timeout)
-    for name in names:
+    for name in ORIGINALS if names is None else names:
         origin, checksum = ORIGINALS[name]
         address = f"{str(source or f'{HOST}/{origin}').rstrip('/')}/{name}"
         try:
             pooch.retrieve(address, f"sha256:{checksum}", name, folder, downloader=downloader)
         except OSError as error:
-            raise OSError(
+            message = (
                 f"Could not get {address} ({type(error).__name__}). Put the files listed in "
                 "data/README.md in a folder and name it as `originals` in config.yaml."
-            ) from error
+            )
+            if names is not None or name not in LAPOINTE:
+                raise OSError(message) from error
+            warnings.warn(f"The second prostate cohort is left out. {message}", stacklevel=2)
+            break
         except ValueError as error:
             raise OSError(_wrong_checksum(address, checksum)) from error
     return folder

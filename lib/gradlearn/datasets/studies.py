@@ -1,15 +1,16 @@
-"""Loaders for the digits and the two expression studies."""
+"""Loaders for the digits, the expression studies and gene sets."""
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from gradlearn._sources import SOURCES
-from gradlearn.datasets.originals import original
+from gradlearn.datasets.originals import LAPOINTE, original
 
 DATA = SOURCES / "data"
 DIGITS = (3, 5, 6, 8, 9)
@@ -31,16 +32,24 @@ class ExpressionStudy:
     features : DataFrame
         Indexed like the columns of ``X``. Its column ``name`` is the best name known, which
         need not be unique.
+    notes : tuple of str
+        The choices made in reading a user's files.
     """
 
     X: pd.DataFrame
     samples: pd.DataFrame
     features: pd.DataFrame
+    notes: tuple[str, ...] = ()
 
     @property
     def y(self) -> pd.Series:
         """The class of each sample."""
         return self.samples["label"]
+
+    def by_gene(self) -> Self:
+        """Average the probes that share a name, so that each column is one gene, under its name."""
+        X = self.X.T.groupby(self.features["name"].to_numpy(), sort=False).mean().T
+        return replace(self, X=X, features=X.columns.to_frame(name="name"))
 
 
 Study = ExpressionStudy  # its name in version 0.1, which programs and pickles may use
@@ -118,11 +127,7 @@ def load_prostate(originals: str | Path | None = None) -> ExpressionStudy:
         samples["group"] = [REPLICATES.get(sample, sample) for sample in samples.index]
         names = X.columns
     else:
-        import rdata  # slow to load, and needed only here
-
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Missing constructor for R class")
-            eset = rdata.read_rda(original(originals, "Tomlins.RData"))["eset"]
+        eset = _read_r(originals, "Tomlins.RData")["eset"]
         titles = pd.Index(list(eset.phenoData.data["title"]), name="sample_id")
         spots = eset.featureData.data
         X = pd.DataFrame(np.asarray(eset.assayData["exprs"]).T, titles, list(spots["ID"]))
@@ -134,11 +139,55 @@ def load_prostate(originals: str | Path | None = None) -> ExpressionStudy:
     return ExpressionStudy(X, samples, pd.DataFrame({"name": names}, index=X.columns))
 
 
+def load_lapointe(originals: str | Path) -> ExpressionStudy:
+    """Load a second prostate cohort, Lapointe's, as log ratios, from ``fetch_originals``'s folder.
+
+    It has 112 samples, and the 1,111 spots that have a gene symbol. ``samples`` has ``label``
+    (benign, primary, or metastatic in a lymph node) and ``stage``, as in `load_prostate`. Its
+    ``group`` is the number in the sample's name, which a patient's tissues share.
+    """
+    values, sheet, spots = (
+        _read_r(originals, name)[name.removesuffix(".rda")] for name in LAPOINTE
+    )
+    names = spots["Gene.Symbol"].astype(str).loc[lambda symbol: symbol != ""]
+    X = values.loc[names.index, sheet.index].T.rename(index=str, columns=str)
+    X = X.rename_axis(index="sample_id", columns="feature_id")
+    stage = sheet["Status"].astype(str).map({"N": 0, "T": 2, "L": 3}).to_numpy()
+    samples = pd.DataFrame({"label": np.array([*STAGES.values()])[stage], "stage": stage}, X.index)
+    samples["group"] = X.index.str.extract(r"(\d+)", expand=False)
+    return ExpressionStudy(X, samples, pd.DataFrame({"name": names.to_numpy()}, X.columns))
+
+
 def load_hallmark(originals: str | Path) -> dict[str, list[str]]:
     """Load MSigDB's 50 Hallmark gene sets, name to symbols, from ``fetch_originals``'s folder."""
-    lines = original(originals, "h.all.v7.0.symbols.gmt").read_text(encoding="utf-8").splitlines()
-    rows = (line.split("\t") for line in lines)
-    return {name.removeprefix("HALLMARK_"): genes for name, _, *genes in rows}
+    return load_gene_sets(original(originals, "h.all.v7.0.symbols.gmt"))
+
+
+def load_gene_sets(path: str | Path) -> dict[str, list[str]]:
+    """Read a GMT file, whose lines hold a set's name, a description and its genes, between tabs."""
+    sets: dict[str, list[str]] = {}
+    lines = Path(path).expanduser().read_text(encoding="utf-8-sig").splitlines()
+    for number, line in enumerate(lines, 1):
+        name, *cells = (cell.strip().strip('"') for cell in line.split("\t"))
+        name, genes = name.removeprefix("HALLMARK_"), [gene for gene in cells[1:] if gene]
+        if not name and not genes:
+            continue
+        if not genes:
+            raise ValueError(
+                f"Line {number} of {path} is not a name, a description and genes, between tabs."
+            )
+        if name in sets:
+            raise ValueError(f"Line {number} of {path} repeats the set {name}.")
+        sets[name] = genes
+    return sets
+
+
+def _read_r(originals: str | Path, name: str) -> dict[str, Any]:
+    import rdata  # slow to load, and needed only here
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Missing constructor for R class")
+        return dict(rdata.read_rda(original(originals, name)))
 
 
 def _bundled(study: str) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,4 +1,4 @@
-"""Twelve public tables of ordinary measurements."""
+"""Public tables: twelve of ordinary measurements, and two with censored times."""
 
 import pandas as pd
 
@@ -6,6 +6,7 @@ from gradlearn.datasets.studies import DATA
 
 NUMERIC_TABLES = ("concrete", "airfoil", "wine_red", "cpu_act", "puma32h", "tecator")
 CLASS_TABLES = ("breast_cancer", "ionosphere", "vehicle", "pima", "dna", "musk")
+SURVIVAL_TABLES = ("GBSG2", "DBCD")
 
 
 def load_table(name: str) -> pd.DataFrame:
@@ -21,3 +22,30 @@ def load_table(name: str) -> pd.DataFrame:
     if name not in NUMERIC_TABLES + CLASS_TABLES:
         raise ValueError(f"name must be one of {NUMERIC_TABLES + CLASS_TABLES}; got {name!r}.")
     return pd.read_csv(DATA / "tables" / f"{name}.csv.gz")
+
+
+def load_survival(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Load a study of breast cancer whose outcome is a censored time.
+
+    Parameters
+    ----------
+    name : {"GBSG2", "DBCD"}
+        GBSG2 has clinical variables, and DBCD the expression of 1,000 genes. ``data/README.md``
+        gives their sources and units.
+
+    Returns
+    -------
+    X : DataFrame of shape (n, p)
+    y : DataFrame of shape (n, 2)
+        ``time``, and ``event``, which is False where follow-up ended before the event.
+
+    Examples
+    --------
+    >>> X, y = load_survival("GBSG2")
+    >>> X.shape, int(y["event"].sum())
+    ((686, 9), 299)
+    """
+    if name not in SURVIVAL_TABLES:
+        raise ValueError(f"name must be one of {SURVIVAL_TABLES}; got {name!r}.")
+    table = pd.read_csv(DATA / "survival" / f"{name}.csv.gz").astype(float)
+    return table.drop(columns=["time", "event"]), table[["time", "event"]].astype({"event": bool})

@@ -1,0 +1,133 @@
+"""Another study's files, in the form in which the leukemia and prostate chapters take a study."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import StratifiedGroupKFold
+
+from gradlearn.datasets.studies import ExpressionStudy
+from gradlearn.readers import InputError, read_names, read_study
+from gradlearn.readers.fields import level_key
+from gradlearn.readers.messages import count, listing, quote
+from gradlearn.readers.words import fold
+
+
+def load_expression(
+    table: str | Path | Sequence[str | Path],
+    target: str | None = None,
+    *,
+    classes: Sequence[object] | Mapping[object, str] = (),
+    names: str | Path | None = None,
+    split: str | None = None,
+    log: bool = False,
+    counts: bool = False,
+    random_state: int = 0,
+    **reading: Any,
+) -> ExpressionStudy:
+    """Read an expression study with classes from any files that `read_study` can read.
+
+    Missing values are filled with their gene's median, and genes that never vary are left out.
+    ``samples`` has ``label``, ``stage`` (the class's place in ``classes``), ``group`` and
+    ``split``.
+
+    Parameters
+    ----------
+    table, target
+        The file or files of measurements, and the column or sample field that holds the classes.
+    classes : list or mapping
+        The classes to keep, from the earliest stage to the latest. A mapping also renames them,
+        and merges those that get one name. Two classes need no order.
+    names : path, optional
+        A table that gives each probe's gene. By default the table's own descriptions serve.
+    split : str, optional
+        A sample field that says "train" or "test". By default a random third is for testing.
+    log : bool
+        Take log2(1 + x) of the values.
+    counts : bool
+        The values are RNA-seq counts: leave out the barely read genes, and take the logarithm
+        of the counts per million.
+    random_state : int
+        Decides the random third.
+    **reading
+        Passed to `read_study`, such as ``samples`` for a sample sheet, or ``groups``.
+    """
+    if isinstance(classes, str):
+        raise InputError(f"classes must be a list, such as [normal, tumour], not {quote(classes)}")
+    if "covariates" in reading:
+        raise InputError("covariates are not removed here: `gradlearn analyze` does that")
+    labels = classes.values() if isinstance(classes, Mapping) else classes
+    renamed = {str(old): str(new) for old, new in zip(classes, labels, strict=True)}
+    read = read_study(table, target, task="classes", classes=list(renamed), **reading)
+    notes = list(read.notes)
+
+    samples = _classes(pd.Series(read.y), renamed)
+    samples["group"] = samples.index if read.groups is None else read.groups
+    samples["split"] = _split(read.annotations, split) if split else _third(samples, random_state)
+
+    X = _on_a_log_scale(read.X, samples["stage"].to_numpy(), log, counts, notes)
+    varies = X.max() > X.min()
+    if not varies.all():
+        notes.append(f"Left out {count(int((~varies).sum()), 'variable')} with a single value.")
+    X = X.loc[:, varies]
+    if gaps := int(X.isna().to_numpy().sum()):
+        notes.append(f"Filled {count(gaps, 'missing value')} with the variable's median.")
+        X = X.fillna(X.median())
+
+    found = read.descriptions[X.columns]
+    if names:
+        found, said = read_names(names, list(X.columns), encoding=reading.get("encoding"))
+        notes += said
+    ids = X.columns.to_series()
+    bare = ids.str.replace(r" \(\d+\)$", "", regex=True)  # the reader numbers an id that repeats
+    features = found.mask(found == "", bare.where(bare.isin(read.X.columns), ids)).to_frame("name")
+    return ExpressionStudy(X, samples, features, tuple(notes))
+
+
+def _classes(labels: pd.Series, renamed: dict[str, str]) -> pd.DataFrame:
+    if not renamed:
+        renamed = {label: label for label in sorted(set(labels))}
+        if len(renamed) > 2:
+            raise InputError(f"give `classes`, in order of stage, from {listing(set(labels), 12)}")
+    spelled = {key(old): new for key in (fold, level_key) for old, new in renamed.items()}
+    labels = labels.map(lambda label: spelled.get(level_key(label)) or spelled[fold(label)])
+    order = list(dict.fromkeys(renamed.values()))
+    return pd.DataFrame({"label": labels, "stage": labels.map(order.index)})
+
+
+def _split(fields: pd.DataFrame, name: str) -> pd.Series:
+    matching = [column for column in fields if fold(column) == fold(name)]
+    if not matching:
+        raise InputError(f"split {quote(name)} is none of the sample fields: {listing(fields)}")
+    cells = fields[matching[0]].map(str)
+    sides = cells.str.lower().str.extract(r"^\s*(train|test)", expand=False)
+    if sides.isna().any() or sides.nunique() < 2:
+        raise InputError(f"split {quote(name)} must say train or test, and has {listing(cells)}")
+    return sides
+
+
+def _third(samples: pd.DataFrame, random_state: int) -> np.ndarray:
+    folds = StratifiedGroupKFold(3, shuffle=True, random_state=random_state)
+    _, test = next(folds.split(samples, samples["stage"], samples["group"]))
+    return np.where(np.isin(range(len(samples)), test), "test", "train")
+
+
+def _on_a_log_scale(
+    X: pd.DataFrame, stages: np.ndarray, log: bool, counts: bool, notes: list[str]
+) -> pd.DataFrame:
+    if counts:
+        from gradlearn.analysis.counts import CountScale, check_counts, least_samples
+
+        notes += check_counts(X)
+        scale = CountScale.learn(X.to_numpy(), least_samples(stages, True))
+        notes.append(f"Took log counts per million of {scale.expressed.sum():,} expressed genes.")
+        return pd.DataFrame(scale.apply(X.to_numpy()), X.index, X.columns[scale.expressed])
+    if log:
+        if X.min(axis=None) < 0:
+            raise InputError("`log` needs values of at least 0: are these logarithms already?")
+        return np.log2(1 + X)
+    if X.max(axis=None) > 1000:
+        notes.append("Check: the values exceed 1,000 and are not logged. Set `log` or `counts`.")
+    return X
