@@ -17,6 +17,7 @@ configfile: "config.yaml"
 
 validate(config, "workflow/config.schema.yaml")
 RUNS = plan.runs(config)
+METHODS = plan.methods(config)
 OUT = Path(config["output"])
 ORIGINALS = config["originals"] or ""
 plan.void_incomplete_receipts(OUT / "build")
@@ -29,6 +30,14 @@ TARGETS = {
     "full": [run for run in RUNS if run.full],
     "site": [],
 }
+if METHODS:
+    TARGETS["methods"] = []
+
+
+def joined(run):
+    """The receipt of each of the reader's methods in one run."""
+    names = METHODS if run.joined_with is not None else []
+    return {name: OUT / f"build/{run.name}.method.{name}.receipt" for name in names}
 
 
 localrules:
@@ -55,15 +64,17 @@ for target, needed in TARGETS.items():
         default_target: target == "all"
         input:
             [OUT / f"build/{run.name}.receipt" for run in needed],
+            [joined(run).values() for run in TARGETS["all"] if target == "methods"],
             plan.published(RUNS),
         output:
             OUT / f"build/{target}.receipt",
         params:
             runs=plan.as_argument([run.for_the_site() for run in RUNS]),
+            methods=plan.as_argument(list(METHODS)),
             always=time.time() if target == "site" else None,  # it takes whatever is on disk
         threads: workflow.cores or 1  # each target writes the site, so never side by side
         shell:
-            "{JOB:q} report {OUT:q} {params.runs:q} {threads} {output:q}"
+            "{JOB:q} report {OUT:q} {params.runs:q} {params.methods:q} {threads} {output:q}"
 
 
 rule originals:
@@ -79,8 +90,37 @@ for run in RUNS:
     executed = OUT / f"notebooks/executed/{run.name}.ipynb"
     downloads = rules.originals.output if run.full else []
     in_parts = "measure" in run.inputs
+    has_sweeps = run.measured_with is not None
 
-    if in_parts:
+    # A method has jobs of its own, which only the drawing waits for.
+    for method, receipt in joined(run).items():
+
+        rule:
+            name:
+                f"{method} in {run.name}"
+            input:
+                METHODS[method],
+                run.inputs["measure"],
+                f"{plan.COMPENDIUM}/methods.py",
+                downloads,
+            output:
+                receipt,
+            log:
+                f"{stem}.method.{method}.log",
+            params:
+                chapter=run.chapter,
+                method=method,
+                source=config["methods"][method],
+                folder=run.parameters["output_dir"],
+                parameters=plan.as_argument(run.joined_with),
+            threads: 1
+            resources:
+                **run.resources,
+            shell:
+                "{JOB:q} join {params.chapter} {params.method:q} {params.source:q} "
+                "{params.folder:q} {params.parameters:q} {output:q} > {log:q}"
+
+    if has_sweeps:
 
         rule:
             name:
@@ -104,12 +144,15 @@ for run in RUNS:
                 "{JOB:q} measure {params.chapter} {params.folder:q} {params.parameters:q} "
                 "{output:q} > {log:q}"
 
+    if in_parts:
+
         rule:
             name:
                 run.name
             input:
                 run.inputs["draw"],
                 f"{stem}.tell.receipt",
+                joined(run).values(),
                 told=f"{stem}.told.ipynb",
             output:
                 notebook=executed,
@@ -117,18 +160,20 @@ for run in RUNS:
             params:
                 folder=run.parameters["output_dir"],
                 inputs=plan.as_argument(run.inputs["draw"]),
+                methods=plan.as_argument(list(METHODS)),
             resources:
                 **plan.RESOURCES,
             shell:
                 "{JOB:q} draw {input.told:q} {output.notebook:q} {params.folder:q} "
-                "{output.receipt:q} {params.inputs:q}"
+                "{output.receipt:q} {params.inputs:q} {params.methods:q}"
 
     rule:
         name:
             f"tell_{run.name}" if in_parts else run.name
         input:
             run.inputs["tell"],
-            f"{stem}.measure.receipt" if in_parts else downloads,
+            run.inputs.get("measure", []),  # the notebook makes fits too
+            f"{stem}.measure.receipt" if has_sweeps else downloads,
         output:
             notebook=f"{stem}.told.ipynb" if in_parts else executed,
             receipt=f"{stem}.tell.receipt" if in_parts else f"{stem}.receipt",

@@ -4,6 +4,10 @@
 output: .
 originals: null  # for `snakemake full`: a folder that holds the original files; null downloads them
 
+# Your own methods join the talk's examples and the comparison; docs/your-method.md shows how.
+# methods:
+#   Sparse PCA: sklearn.decomposition:SparsePCA
+
 experiments:
   tutorial:
     title: What a learned gradient shows

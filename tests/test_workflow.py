@@ -202,7 +202,7 @@ def test_the_full_target_takes_the_originals_from_a_folder(project, tmp_path):
     module.write_text(module.read_text().replace("ORIGINALS = {", f"ORIGINALS = {table}\n_ = {{"))
     project.configure(originals=str(tmp_path))
     assert project.run("full") == ["one_full"]
-    assert "One, full data" in project.read("docs/results.md")
+    assert "[One](../notebooks/executed/one_full.ipynb)" in project.read("docs/results.md")
     assert "| original |" in project.read("docs/results.md")
 
 

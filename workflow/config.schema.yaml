@@ -10,6 +10,17 @@ properties:
   originals:
     description: A folder or URL that holds the original files, or null to download them.
     type: [string, "null"]
+  methods:
+    description: Your own methods, each a name for the legends and "module:callable".
+    type: [object, "null"]
+    propertyNames:
+      description: Letters, digits, spaces and - + , . ( ), since the name also names a folder.
+      type: string
+      pattern: ^[^\W_]([\w +,.()-]*[\w+)])?$
+    additionalProperties:
+      description: Such as my_methods:sparse_pca, with no space after the colon.
+      type: string
+      pattern: ^\w+(\.\w+)*:\w+(\.\w+)*$
   experiments:
     type: object
     propertyNames:

@@ -4,6 +4,7 @@ import argparse
 import gc
 import json
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -18,14 +19,23 @@ def measure(args: argparse.Namespace) -> list[Path]:
     return tables.measure(args.chapter, args.folder, args.parameters)
 
 
+def join(args: argparse.Namespace) -> list[Path]:
+    """Make a chapter's rows for one of the reader's methods."""
+    from gradlearn.compendium import methods
+
+    return methods.measure(args.chapter, args.method, args.source, args.folder, args.parameters)
+
+
 def tell(args: argparse.Namespace) -> list[Path]:
     """Execute a chapter's notebook, leaving places for its figures."""
+    from gradlearn.compendium.tables import table_files
+
     os.environ["GRADLEARN_DRAW_LATER"] = "1"
     _execute(args)
     folder = Path(args.parameters["output_dir"])
     used = {name: value for name, value in args.settings.items() if name != "output_dir"}
     _manifest.write_whole(folder / "parameters.json", json.dumps(used, indent=1).encode() + b"\n")
-    return [args.target, folder / "results.csv", folder / "parameters.json"]
+    return [args.target, folder / "results.csv", folder / "parameters.json", *table_files(folder)]
 
 
 def draw(args: argparse.Namespace) -> list[Path]:
@@ -34,7 +44,8 @@ def draw(args: argparse.Namespace) -> list[Path]:
 
     from gradlearn.compendium.tables import table_files
 
-    made = publish(args.source, args.target, args.folder, args.inputs)
+    inputs = args.inputs + _rows_of_methods(args.folder, args.methods)
+    made = publish(args.source, args.target, args.folder, inputs)
     told = [args.folder / "results.csv", args.folder / "parameters.json"]
     _clear(args.folder, [*table_files(args.folder), *told, *made])
     return made
@@ -69,6 +80,8 @@ def report(args: argparse.Namespace) -> list[Path]:
 
     root, executed = args.output, args.output / "notebooks" / "executed"
     runs = [run for run in args.runs if (executed / f"{run['name']}.ipynb").is_file()]
+    for run in runs:
+        run["drawn_from"] += _rows_of_methods(root / "figures" / run["name"], args.methods)
     redrawn = redraw_outdated(root, runs, args.cores)
     results = root / "docs" / "results.md"
     _manifest.write_whole(results, results_page(root, runs).encode())
@@ -94,6 +107,16 @@ def _execute(args: argparse.Namespace) -> None:
     draft.replace(args.target)
 
 
+def _rows_of_methods(folder: Path, names: list[str]) -> list[str]:
+    """List the files of the configured methods, and move any other's to ``build/removed``."""
+    for own in folder.glob("methods/*"):
+        if own.name not in names:
+            removed = folder.parents[1] / "build" / "removed" / folder.name / "methods" / own.name
+            shutil.rmtree(removed, ignore_errors=True)
+            os.renames(own, removed)
+    return sorted(str(path) for path in folder.glob("methods/*/*.*"))
+
+
 def _clear(folder: Path, made: Iterable[Path]) -> None:
     """Move what this run did not make to ``build/removed``; it may be a user's, so is not lost."""
     removed = folder.parents[1] / "build" / "removed" / folder.name
@@ -106,11 +129,32 @@ def _clear(folder: Path, made: Iterable[Path]) -> None:
 NOTEBOOK: dict[str, Callable] = {"source": Path, "target": Path, "parameters": json.loads}
 JOBS: dict[Callable, dict[str, Callable]] = {
     measure: {"chapter": str, "folder": Path, "parameters": json.loads, "receipt": Path},
+    join: {
+        "chapter": str,
+        "method": str,
+        "source": str,
+        "folder": Path,
+        "parameters": json.loads,
+        "receipt": Path,
+    },
     tell: NOTEBOOK | {"receipt": Path, "settings": json.loads},
-    draw: {"source": Path, "target": Path, "folder": Path, "receipt": Path, "inputs": json.loads},
+    draw: {
+        "source": Path,
+        "target": Path,
+        "folder": Path,
+        "receipt": Path,
+        "inputs": json.loads,
+        "methods": json.loads,
+    },
     run: NOTEBOOK | {"receipt": Path},
     fetch: {"folder": Path, "receipt": Path, "--source": str},
-    report: {"output": Path, "runs": json.loads, "cores": int, "receipt": Path},
+    report: {
+        "output": Path,
+        "runs": json.loads,
+        "methods": json.loads,
+        "cores": int,
+        "receipt": Path,
+    },
 }
 
 

@@ -3,8 +3,10 @@
 import ast
 import contextlib
 import json
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -34,13 +36,18 @@ class Run:
     notebook: str
     parameters: dict[str, Any]
     settings: dict[str, Any]  # the parameters, and the notebook's defaults for the others
-    measured_with: dict[str, Any]
+    measured_with: dict[str, Any] | None  # the parameters of ``measure``, if the chapter has sweeps
     inputs: dict[str, list[str]]
     resources: dict[str, int]
+    joined_with: dict[str, Any] | None  # the parameters of ``join``, if the chapter takes methods
+    stands_in_for: str | None  # the run on the original files, which readers should meet instead
 
     def for_the_site(self) -> dict[str, Any]:
         shown = {key: vars(self)[key] for key in ("name", "chapter", "title", "part", "full")}
-        return shown | {"drawn_from": self.inputs.get("draw", [])}
+        return shown | {
+            "drawn_from": self.inputs.get("draw", []),
+            "stands_in_for": self.stands_in_for,
+        }
 
 
 def runs(config: dict[str, Any]) -> list[Run]:
@@ -55,20 +62,57 @@ def runs(config: dict[str, Any]) -> list[Run]:
             raise WorkflowError(f"The experiment {chapter} has no notebook {notebook}.")
         if "output_dir" in entry.get("parameters", {}) | entry.get("full", {}):
             raise WorkflowError(f"The workflow sets output_dir for {chapter}: use `output`.")
-        inputs = _inputs(chapter, library, files(*entry.get("inputs", [])))
         resources = RESOURCES | entry.get("resources", {})
         for full in [False, True] if "full" in entry else [False]:
             name, title, values = chapter, entry.get("title", chapter), entry.get("parameters", {})
             if full:
-                name, title = f"{name}_full", f"{title}, full data"
+                name = f"{name}_full"
                 values = values | entry["full"] | {"originals": DOWNLOADS}
+            elif values.get("files"):
+                title += ", on your files"
+            elif "full" in entry:
+                title += ", bundled data"
             values = values | {"output_dir": Path(config["output"], "figures", name).as_posix()}
             parameters = checked(values, notebook)
             settings = _defaults(notebook) | parameters
-            measured_with = _measured_with(chapter, settings) if "measure" in inputs else {}
-            described = (name, chapter, title, entry.get("part", "Experiments"), full, notebook)
-            planned.append(Run(*described, parameters, settings, measured_with, inputs, resources))
+            data = files(*entry.get("inputs", [])) + _named_files(parameters)
+            inputs = _inputs(chapter, library, data)
+            measured_with, joined_with = (
+                _taken_by(function, chapter, settings) if "measure" in inputs else None
+                for function in ("measure", "join")
+            )
+            stands_in = "full" in entry and not full and not values.get("files")
+            run = Run(
+                name=name,
+                chapter=chapter,
+                title=title,
+                part=entry.get("part", "Experiments"),
+                full=full,
+                notebook=notebook,
+                parameters=parameters,
+                settings=settings,
+                measured_with=measured_with,
+                inputs=inputs,
+                resources=resources,
+                joined_with=joined_with,
+                stands_in_for=f"{name}_full" if stands_in else None,
+            )
+            planned.append(run)
     return planned
+
+
+def methods(config: dict[str, Any]) -> dict[str, list[str]]:
+    """Find each of the reader's methods, and list those of its files that are in this folder."""
+    found = {}
+    for name, source in (config.get("methods") or {}).items():
+        module = source.partition(":")[0].partition(".")[0]
+        found[name] = files(f"{module}.py", f"{module}/**/*.py")
+        if not found[name] and not find_spec(module):
+            raise WorkflowError(
+                f"The method {name} is in the module {module}, but there is no {module}.py beside "
+                "config.yaml and no such package is installed."
+            )
+    return found
 
 
 def published(planned: list[Run]) -> list[str]:
@@ -122,11 +166,21 @@ def _inputs(chapter: str, library: list[str], data: list[str]) -> dict[str, list
     fitting = [path for path in library if PRESENTING.isdisjoint(Path(path).parts)]
     plots = [path for path in library if "plots" in Path(path).parts]
     publishing = ["workflow/publish.py", "workflow/citations.py", "docs/references.bib"]
+    claims = _scripts("claims", chapter) if Path(f"notebooks/claims/{chapter}.py").is_file() else []
     return {
         "measure": [*_scripts("measure", chapter), *fitting, *data, f"{COMPENDIUM}/tables.py"],
-        "tell": [notebook, f"{COMPENDIUM}/chapter.py"],
+        "tell": [notebook, *claims, f"{COMPENDIUM}/chapter.py"],
         "draw": [*_scripts("draw", chapter), *plots, f"{COMPENDIUM}/figures.py", *publishing],
     }
+
+
+def _named_files(value: Any) -> list[str]:
+    """List the files that a parameter names, at any depth, so that an edit to one reruns."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [name for item in items for name in _named_files(item)]
+    name = os.path.expanduser(value) if isinstance(value, str) else ""
+    return [name] if os.path.isfile(name) else []
 
 
 def _scripts(part: str, name: str) -> list[str]:
@@ -142,16 +196,17 @@ def _scripts(part: str, name: str) -> list[str]:
     return found
 
 
-def _measured_with(chapter: str, values: dict[str, Any]) -> dict[str, Any]:
-    """Pick the parameters that ``measure`` takes, so that a change to another spares the sweep."""
+def _taken_by(function: str, chapter: str, values: dict[str, Any]) -> dict[str, Any] | None:
+    """Pick the parameters that a function takes, so that a change to another spares its sweeps."""
     script, notebook = f"notebooks/measure/{chapter}.py", f"notebooks/{chapter}.ipynb"
     for node in ast.parse(Path(script).read_bytes()).body:
-        if isinstance(node, ast.FunctionDef) and node.name == "measure":
+        if isinstance(node, ast.FunctionDef) and node.name == function:
             names = [argument.arg for argument in node.args.args + node.args.kwonlyargs]
+            names = names[1:] if function == "join" else names  # its first is the method
             if unknown := [name for name in names if name not in values]:
                 raise WorkflowError(f"{script} takes {unknown}, which {notebook} does not set.")
             return {name: values[name] for name in names}
-    raise WorkflowError(f"{script} defines no function `measure`.")
+    return None
 
 
 def _defaults(notebook: str) -> dict[str, Any]:

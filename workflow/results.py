@@ -23,6 +23,8 @@ COLUMNS = ("claim", "published", "ours", "baseline", "verdict")
 def results_page(root: Path, runs: list[dict]) -> str:
     """Return the page for runs that each have a ``name``, a ``title`` and a ``part``."""
     lines = [INTRODUCTION.rstrip()]
+    names = {run["name"] for run in runs}
+    runs = [run for run in runs if run.get("stands_in_for") not in names]
     for part, members in groupby(runs, key=lambda run: run["part"]):
         lines += ["", f"## {part}"]
         for run in members:

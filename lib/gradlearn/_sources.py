@@ -9,7 +9,8 @@ SOURCES = PACKED if PACKED.is_dir() else LIBRARY.parents[1]
 
 PATTERNS = """
     Snakefile config.yaml workflow/*.* profiles/*/*.yaml notebooks/*.ipynb
-    notebooks/measure/*.py notebooks/draw/*.py workflow/site/*.* docs/references.bib
+    notebooks/measure/*.py notebooks/draw/*.py notebooks/claims/*.py
+    workflow/site/*.* docs/references.bib
     data/README.md data/*/*.* benchmarks/results/*.csv docs/*.md
     README.md LICENSE CITATION.cff pyproject.toml uv.lock environment.yml .python-version .gitignore
 """.split()  # noqa: SIM905

@@ -14,8 +14,9 @@ def relevance(samples, importances, outer_product):
         data.set(title=f"Data, noise sd {level:g}", xlabel="Variable", ylabel="Sample")
 
         at_level = importances[importances["noise_sd"] == level]
-        for method, size in {"Taylor, logistic loss": 4.5, "Self-tuned": 1.8}.items():
-            rows = at_level[at_level["method"] == method]
+        at_level = at_level[at_level["method"] != "Difference of means"]
+        for method, rows in at_level.groupby("method", sort=False):
+            size = {"Taylor, logistic loss": 4.5, "Self-tuned": 1.8}.get(method, 3)
             look = plots.look(method) | {"linestyle": "", "markersize": size, "markeredgewidth": 0}
             shares.plot(rows["variable"], rows["share"], label=method, **look)
         whole_height = {"transform": shares.get_xaxis_transform(), "color": "0.92", "zorder": 0}

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from gradlearn import _manifest
 from gradlearn._sources import LIBRARY, SOURCES, source_files
+from gradlearn.cli import edited_chapters
 
 # Checksums of the files as laid out, by which a later call knows what the user has edited.
 MANIFEST = ".gradlearn-copy.json"
-CODE = re.compile(r"Snakefile|(workflow|lib)/.*\.py")
+CODE = re.compile(r"Snakefile|(workflow|lib)/.*\.py|notebooks/\w+/_\w+\.py")
 WRITTEN_BY_A_RUN = ("build", "figures", "report", "notebooks/executed", "docs/results.md")
 
 
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "targets",
         metavar="TARGET",
         nargs="*",
-        help="a chapter's name, `full` or `site`; by default all chapters on the bundled data",
+        help="a chapter's name, `full`, `site` or `methods`; by default all on the bundled data",
     )
     parser.add_argument("--cores", default="all", metavar="N", help="cores to use (default: all)")
     parser.add_argument(
@@ -52,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     sys.stdout.flush()
     status = _call([*command, "--", *args.targets], folder)
     report = folder / ("build/small" if args.small else "") / "report" / "index.html"
-    if status == 0 and {"all", "full", "site"}.intersection(args.targets or ["all"]):
+    if status == 0 and {"all", "full", "site", "methods"}.intersection(args.targets or ["all"]):
         print(f"The report is {report}")
     return status
 
@@ -61,7 +62,7 @@ def lay_out(folder: Path) -> list[str]:
     """Copy the sources and the library into ``folder``; return the edited files, which are kept.
 
     A file that is as an earlier call left it is brought up to the installed version, or removed
-    if that version has no such file.
+    if that version has no such file. A chapter with an edited file stays whole at its version.
     """
     files = source_files()
     for path in LIBRARY.rglob("*.*"):
@@ -97,11 +98,26 @@ def lay_out(folder: Path) -> list[str]:
             "stays at its own version. For the new one, name a new folder."
         )
         return kept
-    for name in [name for name in wanted if name not in kept]:
+    changing = {n: files.get(n) for n in present if n not in kept and present[n] != wanted.get(n)}
+    sources = (path.relative_to(folder).as_posix() for path in folder.glob("notebooks/*/*.py"))
+    own = [name for name in sources if name not in present]
+    edited = {edited_chapters.chapter_of(n) for n in kept + own if n.startswith("notebooks/")}
+    held = []
+    for chapter in sorted(filter(None, edited)):
+        if clashes := edited_chapters.clashes(folder, chapter, changing):
+            print(
+                f"This version of gradlearn changes {', '.join(clashes)}, which your {chapter} "
+                f"needs, so {folder} stays at its own version. For the new one, name a new folder."
+            )
+            return kept
+        held += [name for name in changing if edited_chapters.chapter_of(name) == chapter]
+    for chapter in filter(None, dict.fromkeys(map(edited_chapters.chapter_of, held))):
+        print(f"You edited the chapter {chapter}, so all its files stay at their own version.")
+    for name in [name for name in wanted if name not in kept + held]:
         if present.get(name) != wanted[name]:
             _manifest.write_whole(folder / name, files[name].read_bytes())
         laid[name] = wanted[name]
-    for name in [name for name in laid if name not in wanted and name not in kept]:
+    for name in [name for name in laid if name not in wanted and name not in kept + held]:
         if (folder / name).resolve().is_relative_to(folder.resolve()):
             (folder / name).unlink(missing_ok=True)
         del laid[name]

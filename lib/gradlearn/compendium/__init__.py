@@ -7,13 +7,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gradlearn.compendium.chapter import Chapter
+    from gradlearn.compendium.chapter import Chapter, Finding
     from gradlearn.compendium.figures import draw_figure
     from gradlearn.compendium.record import Record
     from gradlearn.compendium.tables import Table
 
-__all__ = ["Chapter", "Record", "Table", "draw_figure"]
-_MODULES = {"Chapter": "chapter", "Record": "record", "Table": "tables", "draw_figure": "figures"}
+__all__ = ["Chapter", "Finding", "Record", "Table", "draw_figure"]
+_MODULES = {
+    "Chapter": "chapter",
+    "Finding": "chapter",
+    "Record": "record",
+    "Table": "tables",
+    "draw_figure": "figures",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,8 +1,12 @@
 """Telling: what a chapter's notebook needs to show its figures and state its findings."""
 
+import contextlib
+import inspect
+import json
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,31 +14,62 @@ import pandas as pd
 from IPython.display import Image, Markdown, display
 
 from gradlearn.compendium import tables
+from gradlearn.compendium.scripts import load_script, project_root
 
 # Set by the workflow, which puts the figures in afterwards, so that restyling starts no kernel.
 DRAW_LATER = "GRADLEARN_DRAW_LATER"
 NOT_FOUND = "Not found in this run"
 
 
-class Chapter:
-    """A notebook's access to its tables and figures.
+@dataclass(frozen=True)
+class Finding:
+    """A claim with its test, as a function in ``notebooks/claims/`` yields it.
 
-    Tables that were measured with the same parameters are used as they are, whether they are in
-    ``output_dir`` or committed. Otherwise they are measured now, into ``output_dir``.
+    Parameters
+    ----------
+    claim : str
+        What was found, as a sentence.
+    evidence, baseline, published : str
+        Sentences on this run's numbers, on a simple method's, and on those in the literature.
+    holds : bool
+        The test of the claim against this run. If it fails, the heading says so.
+    key : bool
+        Whether the finding goes on the page of results.
+    """
+
+    claim: str
+    evidence: str
+    _: KW_ONLY
+    holds: bool
+    baseline: str = ""
+    published: str = ""
+    key: bool = False
+
+
+class Chapter:
+    """A notebook's access to its tables, figures and findings.
+
+    Sweeps that were measured with the same parameters are used as they are, whether they are in
+    ``output_dir`` or committed. Otherwise they are measured now, into ``output_dir``. The tables of
+    the notebook's own fits are made afresh each time that it shows them.
 
     Parameters
     ----------
     name : str
-        The chapter, whose scripts are ``notebooks/measure/NAME.py`` and ``notebooks/draw/NAME.py``.
+        The chapter, whose scripts are ``NAME.py`` in ``notebooks/measure/``, ``draw/`` and
+        ``claims/``.
     parameters : mapping
         The notebook's parameters, ``output_dir`` among them; ``globals()`` will do.
     """
 
     def __init__(self, name: str, parameters: Mapping[str, Any]) -> None:
-        self.folder = Path(parameters["output_dir"]).absolute()
+        self.name, self.folder = name, Path(parameters["output_dir"]).absolute()
+        self._variables = parameters
         self._findings: dict[str, dict[str, Any]] = {}
-        if not os.environ.get(DRAW_LATER):
-            self._provide_tables(name, tables.measured_with(name, parameters))
+        wanted = tables.measured_with(name, parameters)
+        if not (os.environ.get(DRAW_LATER) and wanted):  # or else the workflow has just measured
+            self._provide_tables(wanted)
+        tables.start_notebook(self.folder, _settings(parameters))
         (self.folder / f"{tables.FINDINGS}.csv").unlink(missing_ok=True)
 
     def table(self, name: str) -> pd.DataFrame:
@@ -43,8 +78,19 @@ class Chapter:
             raise ValueError(f"No table {name!r} was measured. There are: {', '.join(known)}.")
         return tables.read_table(self.folder, name)
 
-    def show(self, name: str) -> None:
-        """Show a figure with its caption, and save it as PDF and PNG."""
+    def tabulate(self, name: str, /, *fits: Any, **named: Any) -> None:
+        """Save the tables that the measuring script's function ``name`` yields for these fits."""
+        with contextlib.chdir(project_root()):
+            made = list(self._function("measure", name)(*fits, **named))
+        tables.add_from_notebook(made, self.folder)
+
+    def show(self, name: str, /, *fits: Any, **named: Any) -> None:
+        """Show a figure with its caption, and save it as PDF and PNG.
+
+        Any further arguments are the fits and data that it is to show, and go to `tabulate` first.
+        """
+        if fits or named:
+            self.tabulate(name, *fits, **named)
         if os.environ.get(DRAW_LATER):
             display({"text/plain": name}, raw=True, metadata={"figure": name})
             return
@@ -52,11 +98,34 @@ class Chapter:
 
         functions = figures.drawing_functions(self.folder)
         if name not in functions:
-            raise ValueError(f"There is no figure {name!r}. There are: {', '.join(functions)}.")
+            raise ValueError(
+                f"There is no figure {name!r}, or an earlier cell has yet to make its tables. "
+                f"There are: {', '.join(functions)}."
+            )
         pdf, png = self.folder / f"{name}.pdf", self.folder / f"{name}.png"
         figure = figures.render(functions[name], self.folder, [pdf, png])
         display(Image(png.read_bytes(), width=round(120 * figure.get_figwidth()), alt=name))
         self.say(f"**Figure.** {figures.caption(functions[name], self.folder)}")
+
+    def state(self, name: str) -> None:
+        """Show what the claims script's function ``name`` yields: a `Finding`, prose or a table.
+
+        Each of the function's arguments names a table, or else a parameter of the notebook.
+        """
+        function, known = self._function("claims", name), tables.read_index(self.folder)["tables"]
+        arguments = {
+            key: self._variables[key]
+            if key in self._variables and key not in known
+            else self.table(key)
+            for key in inspect.signature(function).parameters
+        }
+        for item in function(**arguments):
+            if isinstance(item, Finding):
+                self.finding(**vars(item))
+            elif isinstance(item, str):
+                self.say(item)
+            else:
+                display(item)
 
     def say(self, markdown: str) -> None:
         """Show prose that holds numbers from the run."""
@@ -72,19 +141,7 @@ class Chapter:
         published: str = "",
         key: bool = False,
     ) -> None:
-        """State a finding, and add it to ``results.csv``.
-
-        Parameters
-        ----------
-        claim : str
-            What was found, as a sentence.
-        evidence, baseline, published : str
-            Sentences on this run's numbers, on a simple method's, and on those in the literature.
-        holds : bool
-            The test of the claim against this run. If it fails, the heading says so.
-        key : bool
-            Whether the finding goes on the page of results.
-        """
+        """State a finding, and add it to ``results.csv``. The arguments are those of `Finding`."""
         claim = claim.rstrip(".")
         self._findings[claim] = {  # a cell run twice replaces its row
             "claim": claim,
@@ -100,12 +157,29 @@ class Chapter:
         text = f"> {heading} {evidence} {baseline}".rstrip()
         self.say(text + (f"\n>\n> *In the literature:* {published}" if published else ""))
 
-    def _provide_tables(self, name: str, wanted: dict[str, Any]) -> None:
-        for folder in (self.folder, tables.measured_runs().get(name, self.folder)):
-            if tables.read_index(folder).get("parameters") == wanted:
+    def _function(self, part: str, name: str) -> Callable[..., Any]:
+        if not callable(function := getattr(load_script(part, self.name), name, None)):
+            raise ValueError(f"notebooks/{part}/{self.name}.py has no function {name!r}.")
+        return function
+
+    def _provide_tables(self, wanted: dict[str, Any]) -> None:
+        for folder in (self.folder, tables.measured_runs().get(self.name, self.folder)):
+            if wanted and tables.read_index(folder).get("parameters") == wanted:
                 if folder != self.folder:
                     self.folder.mkdir(parents=True, exist_ok=True)
                     for path in tables.table_files(folder):
                         shutil.copyfile(path, self.folder / path.name)
                 return
-        tables.measure(name, self.folder, wanted)
+        tables.measure(self.name, self.folder, wanted)
+
+
+def _settings(variables: Mapping[str, Any]) -> dict[str, Any]:
+    """Pick out the parameters, for the captions: so far a notebook has no other plain values."""
+    plain = {
+        name: value
+        for name, value in variables.items()
+        if isinstance(value, int | float | str | list | tuple | None)
+        and not name.startswith("_")
+        and name not in ("In", "output_dir")
+    }
+    return json.loads(json.dumps(plain, default=lambda value: type(value).__name__))

@@ -9,8 +9,10 @@ from typing import Any
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
+from gradlearn.compendium import methods
 from gradlearn.compendium.scripts import load_script, project_root
-from gradlearn.compendium.tables import measured_runs, read_index, read_table
+from gradlearn.compendium.tables import measured_runs, read_index
+from gradlearn.plots.methods import with_guests
 from gradlearn.plots.style import styled
 
 # Without a date, an unchanged figure is an unchanged file.
@@ -80,9 +82,12 @@ def tables_of(function: Callable[..., Figure]) -> list[str]:
 
 def caption(function: Callable[..., Figure], folder: Path) -> str:
     """Return the function's docstring, with the run's value for each ``{parameter}``."""
-    values = read_index(folder)["parameters"]
+    index = read_index(folder)
+    values = index.get("settings", {}) | index["parameters"]
     text = " ".join((function.__doc__ or "").split())
-    return re.sub(r"\{(\w+)\}", lambda match: str(values.get(match[1], match[0])), text)
+    text = re.sub(r"\{(\w+)\}", lambda match: str(values.get(match[1], match[0])), text)
+    compares = any("method" in index["tables"][name]["columns"] for name in tables_of(function))
+    return " ".join([text, *(methods.remarks(folder) if compares else [])])
 
 
 def render(
@@ -91,8 +96,14 @@ def render(
     """Call a drawing function on the folder's tables, in the style, and save to each path."""
     # In a copy made by `reproduce`, the user edits the copy's style and not the installed one.
     own_style = project_root() / "lib/gradlearn/plots/style.mplstyle"
-    with styled(own_style if own_style.is_file() else None, **look):
-        figure = function(*(read_table(folder, name) for name in tables_of(function)))
+    frames = [methods.joined_table(folder, name) for name in tables_of(function)]
+    named = [name for frame in frames for name in dict.fromkeys(frame.get("method", []))]
+    guests = [
+        name + methods.NAMESAKE if name + methods.NAMESAKE in named else name
+        for name in methods.joining(folder)
+    ]
+    with styled(own_style if own_style.is_file() else None, **look), with_guests(guests, named):
+        figure = function(*frames)
         plt.close(figure)
         # Lay out once: with a layout engine, each save would draw everything twice.
         if engine := figure.get_layout_engine():

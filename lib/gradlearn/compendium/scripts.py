@@ -1,4 +1,4 @@
-"""Finding and importing a chapter's scripts, ``notebooks/measure/NAME.py`` and ``draw/NAME.py``."""
+"""Importing a chapter's scripts in ``notebooks/measure/``, ``draw/`` and ``claims/``."""
 
 import sys
 from importlib import import_module

@@ -4,7 +4,7 @@ import contextlib
 import inspect
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,13 @@ from gradlearn.compendium.scripts import load_script, project_root
 
 INDEX = "tables.json"
 FINDINGS = "results"
+IN_NOTEBOOK = "in_notebook"  # marks the entry of a table that is no sweep's
 FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*$))")
 
 
 @dataclass(frozen=True)
 class Table:
-    """One table that a chapter's ``measure`` function yields, to be saved as ``name.csv``.
+    """One table that a chapter's measuring script yields, to be saved as ``name.csv``.
 
     Parameters
     ----------
@@ -54,16 +55,30 @@ class Table:
 
 def measured_with(chapter: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
     """Pick the parameters that the chapter's ``measure`` takes, as they read back from JSON."""
-    names = inspect.signature(load_script("measure", chapter).measure).parameters
+    names = inspect.signature(_sweeps(chapter)).parameters
     return json.loads(json.dumps({name: parameters[name] for name in names}, default=str))
 
 
 def measure(chapter: str, folder: Path, parameters: Mapping[str, Any]) -> list[Path]:
     """Run a chapter's ``measure``, write its tables once all are made, and return the files."""
     with contextlib.chdir(project_root()):
-        tables = list(load_script("measure", chapter).measure(**parameters))
+        tables = list(_sweeps(chapter)(**parameters))
+    before, sweeps = read_index(folder), save(tables, folder)
+    # The notebook's tables stay listed until it runs again, so that its figures can be drawn.
+    kept = {
+        name: entry
+        for name, entry in before.get("tables", {}).items()
+        if IN_NOTEBOOK in entry and name not in sweeps
+    }
+    index = {"chapter": chapter, "parameters": dict(parameters), "tables": sweeps | kept}
+    write_json(before | index, folder / INDEX)
+    return [*(folder / f"{name}.csv" for name in sweeps), folder / INDEX]
+
+
+def save(tables: Sequence[Table], folder: Path) -> dict[str, dict[str, Any]]:
+    """Write each table, and return their entries for the index."""
     if len({table.name for table in tables}) < len(tables):
-        raise ValueError(f"The chapter {chapter} makes two tables of one name.")
+        raise ValueError(f"Two tables for {folder} have one name.")
     folder.mkdir(parents=True, exist_ok=True)
     explained = {}
     for table in tables:
@@ -73,9 +88,24 @@ def measure(chapter: str, folder: Path, parameters: Mapping[str, Any]) -> list[P
             "columns": {name: table.columns[name] for name in table.frame.columns},
             "timings": list(table.timings),
         }
-    index = {"chapter": chapter, "parameters": dict(parameters), "tables": explained}
-    write_json(index, folder / INDEX)
-    return table_files(folder)
+    return explained
+
+
+def start_notebook(folder: Path, settings: Mapping[str, Any]) -> None:
+    """Note a notebook's parameters, and forget its earlier tables lest they pass for new ones."""
+    index = read_index(folder)
+    sweeps = {name: entry for name, entry in index["tables"].items() if IN_NOTEBOOK not in entry}
+    write_json(index | {"tables": sweeps, "settings": settings}, folder / INDEX)
+
+
+def add_from_notebook(tables: Sequence[Table], folder: Path) -> None:
+    """Save the tables of a notebook's own fits beside those of the sweeps."""
+    index = read_index(folder)
+    for table in tables:
+        if IN_NOTEBOOK not in index["tables"].get(table.name, [IN_NOTEBOOK]):
+            raise ValueError(f"The sweeps already make a table {table.name!r}.")
+    added = {name: entry | {IN_NOTEBOOK: True} for name, entry in save(tables, folder).items()}
+    write_json(index | {"tables": index["tables"] | added}, folder / INDEX)
 
 
 def measured_runs() -> dict[str, Path]:
@@ -114,6 +144,11 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
 def write_json(content: object, path: Path) -> None:
     text = json.dumps(content, indent=1, ensure_ascii=False)
     path.write_text(text + "\n", encoding="utf-8", newline="\n")
+
+
+def _sweeps(chapter: str) -> Callable[..., Iterable[Table]]:
+    """A chapter whose fits are all in its notebook needs no ``measure``."""
+    return getattr(load_script("measure", chapter), "measure", lambda: [])
 
 
 def _map_text(frame: pd.DataFrame, change: Any) -> pd.DataFrame:
