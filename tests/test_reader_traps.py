@@ -308,12 +308,12 @@ def test_two_sheets_of_one_workbook(tmp_path, order):
         ("duration", "event_observed"),
     ],
 )
-def test_survival_is_named_as_unsupported(read, time, status):
+def test_half_of_a_survival_outcome_is_pointed_out(read, time, status):
     table = X.rename(columns={"D": time}).assign(
         **{status: [0, 1] * 8, "ER_STATUS": [0, 0, 1, 1] * 4}
     )
     study = read(table, target=time)
-    assert "not supported: censoring is ignored" in checks(study)
+    assert f"add --event {status!r}" in checks(study)
     assert list(study.X) == [*"ABC", "ER_STATUS"]
     if "bcr" not in time and time != "duration":
         assert f"{time!r} look like a survival outcome" in checks(read(table, target=status))
@@ -418,7 +418,7 @@ def test_the_table_of_featurecounts(read):
 
 
 def test_censored_times_are_refused(read):
-    with pytest.raises(InputError, match="survival analysis is not supported"):
+    with pytest.raises(InputError, match="censored times .* --event"):
         read(X.assign(state=[f"{i + 5}{'+' * (i % 2)}" for i in range(16)]))
     assert read(X.assign(state=["0", "1+", "2+", "3+"] * 4)).y.nunique() == 4
 

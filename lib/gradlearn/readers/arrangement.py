@@ -1,6 +1,6 @@
 """Orient a table, and line up with it the sample sheets that describe its samples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from gradlearn.readers.formats import read_sample_sheet, read_table
 from gradlearn.readers.grid import Grid, find, not_found
 from gradlearn.readers.layout import Layout, by_columns, by_rows, samples_are_columns
 from gradlearn.readers.messages import InputError, listing, quote
-from gradlearn.readers.numbers import choose_parser, parse_grid
+from gradlearn.readers.numbers import begins_with_units, choose_parser, parse_grid
 from gradlearn.readers.request import Request
 from gradlearn.readers.summaries import summary_rows
 from gradlearn.readers.words import fold
@@ -54,12 +54,13 @@ class Arrangement:
         error = not_found(option, name, self.layout.names, self.layout.table.source)
         return InputError(f"{error} (labels in another file need --samples)")
 
-    def sheet_fields(self) -> Iterator[tuple[str, list[str]]]:
+    def sheet_fields(self) -> Iterator[tuple[str, list[str], str | None]]:
+        """Yield the name, cells and declared type of each field of the sheets."""
         for sheet in self.sheets:
             columns = zip(*map(sheet.grid.row, range(len(sheet.grid.rows))), strict=True)
             for j, (name, column) in enumerate(zip(sheet.grid.header, columns, strict=True)):
                 if name and j != sheet.key:
-                    yield name, sheet.line_up(column)
+                    yield name, sheet.line_up(column), sheet.grid.tasks.get(name)
 
 
 def arrange(path: Path, request: Request) -> Arrangement:
@@ -85,14 +86,8 @@ def arrange(path: Path, request: Request) -> Arrangement:
             )
         grid = read_cls(samples, header[first:], request)
     elif samples is not None:
-        grid = read_sample_sheet(samples, samples_page, request)
-        taken = grid.find(request.target) if request.target else None
-        join = identifiers.find_join(table, grid, request.id_column, taken, side)
+        grid, join = _read_joined(table, samples, samples_page, side, request)
         key, id_at, side = join.key, join.column, "columns" if join.column is None else "rows"
-        identifiers.check_ids([cell for cell in grid.column(key) if cell], grid.source)
-        request.notes.append(
-            f"{grid.source}: joined by the ids in its column {quote(grid.header[key])}."
-        )
     if not (request.target or request.variables is not None or (samples and is_cls(samples))):
         fields = (grid or own or table).header
         raise InputError(f"name the outcome with --target; there are {listing(fields, 12)}")
@@ -102,7 +97,7 @@ def arrange(path: Path, request: Request) -> Arrangement:
             raise not_found("--id", request.id_column, known, table.source)
 
     transposed = side == "columns" if side else samples_are_columns(table, request)
-    layout = None if transposed else by_rows(table, id_at, request)
+    layout = None if transposed else by_rows(table, begins_with_units(values), id_at, request)
     ids = layout.ids if layout else header
     pairs = [(grid, key), (own, 0)]
     sheets = [Sheet(g, k, identifiers.match(ids, g.column(k))) for g, k in pairs if g is not None]
@@ -111,10 +106,37 @@ def arrange(path: Path, request: Request) -> Arrangement:
         first = 0 if 0 in listed and own is None else first
         layout = by_columns(table, values, first, listed, request)
     if grid is not None:
-        used = {sheets[0].rows[i] for i in layout.samples}
-        request.sheet_ids.update(filter(None, grid.column(key)))
-        request.joined_ids.update(name for i, name in enumerate(grid.column(key)) if i in used)
+        _record_ids(sheets[0], layout.samples, request)
     return Arrangement(layout, values.T if transposed else values, sheets)
+
+
+def join_sheet(source: str, ids: list[str], request: Request) -> Sheet:
+    """Join the user's sample sheet to samples whose ids are known."""
+    path = Path(request.samples or "")
+    _, _, page = _pages(Path(source), request)
+    grid, join = _read_joined(Grid(source, "", ["", *ids], [], []), path, page, "columns", request)
+    sheet = Sheet(grid, join.key, identifiers.match(ids, grid.column(join.key)))
+    _record_ids(sheet, range(len(ids)), request)
+    return sheet
+
+
+def _read_joined(
+    table: Grid, path: Path, page: str | None, side: str | None, request: Request
+) -> tuple[Grid, identifiers.Join]:
+    grid = read_sample_sheet(path, page, request)
+    taken = grid.find(request.target) if request.target else None
+    join = identifiers.find_join(table, grid, request.id_column, taken, side)
+    identifiers.check_ids([cell for cell in grid.column(join.key) if cell], grid.source)
+    request.notes.append(
+        f"{grid.source}: joined by the ids in its column {quote(grid.header[join.key])}."
+    )
+    return grid, join
+
+
+def _record_ids(sheet: Sheet, samples: Iterable[int], request: Request) -> None:
+    used, ids = {sheet.rows[i] for i in samples}, sheet.grid.column(sheet.key)
+    request.sheet_ids.update(filter(None, ids))
+    request.joined_ids.update(name for i, name in enumerate(ids) if i in used)
 
 
 def _pages(path: Path, request: Request) -> tuple[str | None, Path | None, str | None]:

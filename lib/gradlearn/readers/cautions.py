@@ -1,7 +1,9 @@
 """Point out what reads without error but may not be what its owner meant."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from math import lgamma, log
 
 import numpy as np
 import pandas as pd
@@ -10,11 +12,12 @@ from gradlearn.readers.messages import InputError, listing, quote
 from gradlearn.readers.summaries import SUMMARY_PHRASE
 from gradlearn.readers.words import ID_NAME, QUANTITY
 
-ANNOTATION_NAME = re.compile(
-    r"(age|sex|gender|batch|plate|well|lane|run|site|cent(er|re)|year|date|time|rin|stage|grade"
-    r"|replicate|group|class|label|status|fold|split|total)([ ._-].*)?|__\w+",
+CODE_NAME = re.compile(
+    r"(sex|gender|batch|plate|well|lane|run|site|cent(er|re)|stage|grade|replicate|group|class"
+    r"|label|status|fold|split)([ ._-].*)?",
     re.IGNORECASE,
 )
+AMOUNT_NAME = re.compile(r"(age|year|date|time|rin|total)([ ._-].*)?|__\w+", re.IGNORECASE)
 DATE = re.compile(r"\d{1,2}-(mar|sep|oct|dec)|\d{4}-\d\d-\d\d 00:00:00", re.IGNORECASE)
 RECORD_NAME = re.compile(
     r".+[ ._-](no\.?|nr\.?|num|number|code)|accession|barcode|.id", re.IGNORECASE
@@ -22,30 +25,22 @@ RECORD_NAME = re.compile(
 CODES = [-9999, -999, -666, -99, 999, 9999, 99999]
 MANY_WHOLE = 15
 NARROW = 200  # among more variables than this, odd values and names arise by chance
+EDGE = 20  # and annotations stand this near to the first or the last variable
 
 
-def cautions(X: pd.DataFrame, y: pd.Series, task: str) -> Iterator[str]:
+def cautions(X: pd.DataFrame, y: pd.Series | pd.DataFrame, task: str) -> Iterator[str]:
     """Yield notes on the variables and samples; refuse a variable that is the target itself."""
     values, names = X.to_numpy(), X.columns
-    mirrors = names[_mirrors(values, y, task)]
-    numbers = pd.to_numeric(y, errors="coerce")
-    for name in mirrors:
-        if (X[name] == numbers).all():
-            raise InputError(
-                f"the variable {quote(name)} is a copy of the target: leave it out with --drop"
-            )
-    if len(mirrors):
-        yield (
-            f"Check: {listing(mirrors)} can be computed from the target alone; "
-            "if that is a recoding, leave it out with --drop."
-        )
-    suspects = [n for n in names if ANNOTATION_NAME.fullmatch(n) or ID_NAME.fullmatch(n)]
+    if task == "survival":
+        yield from _recoding_cautions(X, y["time"], "number", "target")
+        if not y["event"].all():
+            yield from _recoding_cautions(X, y["event"].astype(int), "classes", "status")
+    else:
+        yield from _recoding_cautions(X, y, task, "target")
     whole = np.ones(len(names), dtype=bool)
     for row in values:
         whole &= ~(row > np.floor(row))
-    if whole.sum() <= 0.1 * len(names):
-        suspects += list(names[whole & (values != values[0]).any(axis=0)])
-    if suspects:
+    if suspects := _annotations(X, whole):
         yield f"Check: taken as variables; --drop any that is an annotation: {listing(suspects)}."
     # In a table of counts, a gene may look like anything, so only the first column is suspect.
     among = names[whole] if whole.sum() < MANY_WHOLE else names[:1][whole[:1]]
@@ -53,8 +48,8 @@ def cautions(X: pd.DataFrame, y: pd.Series, task: str) -> Iterator[str]:
         yield f"Check: {listing(records)} may be record numbers; if so, use --id or --drop."
     yield from summary_cautions(X)
     yield from code_cautions(X)
-    if task == "number":
-        yield from code_cautions(y.to_frame())
+    if task != "classes":
+        yield from code_cautions(y[["time"]] if task == "survival" else y.to_frame())
     if dates := [name for name in names if DATE.fullmatch(name)]:
         yield f"Check: a spreadsheet may have turned gene symbols into dates: {listing(dates)}."
     twins = pd.Series([hash(row.tobytes()) for row in values]).duplicated(keep=False)
@@ -90,6 +85,49 @@ def code_cautions(X: pd.DataFrame) -> Iterator[str]:
                 f"Check: {code} may stand for a missing value in {listing(names)}; "
                 "if so, empty those cells."
             )
+
+
+def _annotations(X: pd.DataFrame, whole: np.ndarray) -> list[str]:
+    """Find the variables that differ from the rest as an annotation would, in name or values."""
+    p = X.shape[1]
+    endings = [re.split(r"[ ._-]", name)[-1] for name in X.columns]
+    times, are_few_whole, suspects = Counter(endings), whole.sum() <= 0.1 * p, []
+    for j in range(p) if p <= NARROW else [*range(EDGE), *range(p - EDGE, p)]:
+        name, kinds = X.columns[j], X.iloc[:, j].nunique()
+        if times[endings[j]] > max(3, p / 2):  # named like the others, as probes ending in _at are
+            continue
+        is_code = whole[j] and (
+            ID_NAME.fullmatch(name) or (CODE_NAME.fullmatch(name) and kinds < len(X))
+        )
+        if is_code or AMOUNT_NAME.fullmatch(name) or (whole[j] and are_few_whole and kinds > 1):
+            suspects.append(name)
+    return suspects
+
+
+def _recoding_cautions(X: pd.DataFrame, y: pd.Series, task: str, what: str) -> Iterator[str]:
+    """Point out variables that repeat the outcome, unless chance would give as many.
+
+    In a small study, some of the genes with a count of 0 or 1 are bound to follow the classes.
+    """
+    values, sizes = X.to_numpy(), y.value_counts()
+    mirrors = X.columns[_mirrors(values, y, task)]
+    if not len(mirrors):
+        return
+    kinds = 1 + (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0)
+    rivals = (kinds == len(sizes)).sum()
+    orders = lgamma(len(y) + 1) - sum(lgamma(size + 1) for size in sizes)
+    if X.shape[1] >= MANY_WHOLE and log(2 * max(rivals, 1)) - orders > log(0.01):
+        return
+    numbers = pd.to_numeric(y, errors="coerce")
+    for name in mirrors:
+        if (X[name] == numbers).all():
+            raise InputError(
+                f"the variable {quote(name)} is a copy of the {what}: leave it out with --drop"
+            )
+    yield (
+        f"Check: {listing(mirrors)} can be computed from the {what} alone; "
+        "if that is a recoding, leave it out with --drop."
+    )
 
 
 def _numbers_records(column: pd.Series) -> bool:

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gradlearn.readers.cautions import code_cautions, summary_cautions
-from gradlearn.readers.fields import Field, covariate, indicator_names, indicators, level_key
+from gradlearn.readers.covariates import covariate
+from gradlearn.readers.events import outcome
+from gradlearn.readers.fields import Field, indicator_names, indicators, level_key
 from gradlearn.readers.messages import InputError, count, listing, quote
 from gradlearn.readers.request import File, Request, names_of
-from gradlearn.readers.table import read_tables
+from gradlearn.readers.table import Part, read_tables
 from gradlearn.readers.words import fold
 
 
@@ -24,15 +27,16 @@ class Cohort:
         The training variables in their order. Missing values are NaN.
     absent : list of str
         The variables that the files lack. Their columns of `X` are NaN.
-    y : Series of shape (n,) or None
-        The labels, if any sample has one, and NaN for the others.
+    y : Series of shape (n,), DataFrame of shape (n, 2), or None
+        The labels, if any sample has one, and NaN for the others. For survival, the columns
+        ``time`` and ``event``, with a time of NaN where either is missing.
     covariates : DataFrame or None
     notes : list of str
     """
 
     X: pd.DataFrame
     absent: list[str]
-    y: pd.Series | None
+    y: pd.Series | pd.DataFrame | None
     covariates: pd.DataFrame | None
     notes: list[str]
 
@@ -53,19 +57,22 @@ def read_cohort(
     sheet: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    event: str | None = None,
+    layer: str | None = None,
+    counts: bool = False,
 ) -> Cohort:
     """Read any number of samples, with or without labels, matching variables by name.
 
-    `variables`, `categories`, `covariates`, `target`, `task` and `classes` describe the training
-    study. A covariate that is also a key of `categories` is read as text. The other arguments
-    describe the new files, as in `read_study`.
+    `variables`, `categories`, `covariates`, `target`, `event`, `task` and `classes` describe the
+    training study. A covariate that is also a key of `categories` is read as text. The other
+    arguments describe the new files, as in `read_study`.
     """
-    covariates, categories = names_of(covariates), categories or {}
-    levels = {name: list(found) for name, found in categories.items() if name not in covariates}
-    coded = {column for name in levels for column in indicator_names(name, levels[name])}
-    measured = [name for name in variables if name not in coded]
-    request = Request(
+    request = cohort_request(
+        variables,
+        categories,
+        covariates,
         target=target,
+        event=event,
         samples=samples,
         id_column=id_column,
         drop=names_of(drop),
@@ -73,11 +80,36 @@ def read_cohort(
         sheet=sheet,
         decimal=decimal,
         encoding=encoding,
-        categorical=list(levels),
-        covariates=covariates,
-        variables=measured,
+        layer=layer,
+        counts=counts,
     )
-    part, notes = read_tables(tables, request), request.notes
+    return cohort_of(read_tables(tables, request), request, variables, categories, task, classes)
+
+
+def cohort_request(
+    variables: Sequence[str],
+    categories: Mapping[str, Sequence[str]] | None,
+    covariates: str | Sequence[str],
+    **options: Any,
+) -> Request:
+    """Ask for the measured variables, and for the fields that the 0/1 columns were made from."""
+    covariates, categories = names_of(covariates), categories or {}
+    levels = {name: list(found) for name, found in categories.items() if name not in covariates}
+    coded = {column for name in levels for column in indicator_names(name, levels[name])}
+    measured = [name for name in variables if name not in coded]
+    return Request(categorical=list(levels), covariates=covariates, variables=measured, **options)
+
+
+def cohort_of(
+    part: Part,
+    request: Request,
+    variables: Sequence[str],
+    categories: Mapping[str, Sequence[str]] | None,
+    task: str | None,
+    classes: Sequence[str],
+) -> Cohort:
+    notes, measured, categories = request.notes, request.variables or [], categories or {}
+    levels = {name: list(categories[name]) for name in request.categorical}
     absent = [name for name in measured if name not in part.X]
     absent += [name for name in levels if not part.fields[name].cells.str.len().any()]
     if len(absent) == len(measured) + len(levels):
@@ -87,13 +119,34 @@ def read_cohort(
     notes.append(f"Read {count(len(X), 'sample')}.")
     notes.extend([*summary_cautions(X), *code_cautions(part.X)])
     adjusted = {
-        name: _spelled(covariate(part.fields[name], name in categories), categories.get(name, ()))
-        for name in covariates
+        name: _covariate(part.fields[name], categories.get(name)) for name in request.covariates
     }
-    y = _labels(part.target, task, classes, notes)
+    if request.event:
+        y = _times(part.target, part.fields[request.event], request.event, notes)
+    else:
+        y = _labels(part.target, task, classes, notes)
     return Cohort(
         X, absent, y, pd.DataFrame(adjusted) if adjusted else None, [*dict.fromkeys(notes)]
     )
+
+
+def _covariate(field: Field, levels: Sequence[str] | None) -> pd.Series:
+    """Follow the training study, so that the type never depends on the few values at hand."""
+    if levels is not None:
+        return _spelled(covariate(field, "classes", []), levels)
+    return covariate(field, None if np.isinf(field.numbers).any() else "number", [])
+
+
+def _times(time: Field, status: Field, option: str, notes: list[str]) -> pd.DataFrame | None:
+    y = outcome(time, status, option, notes, training=False)
+    if y["time"].notna().any():
+        return y
+    if time.cells.any() or status.cells.any():
+        notes.append(
+            f"Check: no sample has both {quote(time.name)} and {quote(status.name)}, so the "
+            "predictions cannot be scored; --target and --event name other columns."
+        )
+    return None
 
 
 def _spelled(labels: pd.Series, known: Sequence[str]) -> pd.Series:
@@ -101,7 +154,8 @@ def _spelled(labels: pd.Series, known: Sequence[str]) -> pd.Series:
     if not known:
         return labels
     usual = {fold(label): label for label in known} | {level_key(label): label for label in known}
-    return labels.map(lambda x: usual.get(level_key(x), usual.get(fold(x), x)), na_action="ignore")
+    spelled = labels.map(lambda x: usual.get(level_key(x), usual.get(fold(x), x)), "ignore")
+    return labels.where(labels.isin(known), spelled)
 
 
 def _labels(
@@ -118,5 +172,5 @@ def _labels(
         if classes and (new := [label for label in y.dropna() if label not in classes]):
             notes.append(f"Check: the model knows no class {listing(new)}.")
     else:
-        y = target.typed()
+        y = target.levels() if np.isinf(target.numbers).any() else target.numbers
     return y.rename(target.name) if y.notna().any() else None

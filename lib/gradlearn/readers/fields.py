@@ -1,4 +1,4 @@
-"""Turn what is known of each sample into groups, covariates and 0/1 variables."""
+"""Turn what is known of each sample into groups and 0/1 variables."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from gradlearn.readers.messages import InputError, count, listing, quote
-from gradlearn.readers.numbers import parser
 from gradlearn.readers.words import gap_codes, loosen
 
 MAX_LEVELS = 50
@@ -27,6 +26,8 @@ class Field:
 
     def levels(self) -> pd.Series:
         """Give the cells as text with NaN for gaps, each level in its most common spelling."""
+        if self.task == "classes":  # declared levels are neither misspelled nor gaps
+            return self.cells.where(self.cells != "").rename(self.name)
         labels = list(self.cells)
         gaps = gap_codes(labels)
         usual: dict[str, str] = {}
@@ -34,10 +35,6 @@ class Field:
             usual.setdefault(level_key(label), label)
         cells = [np.nan if label in gaps else usual[level_key(label)] for label in labels]
         return pd.Series(cells, self.cells.index, name=self.name)
-
-    def typed(self) -> pd.Series:
-        """Give numbers if every cell is one, and else text."""
-        return self.levels() if np.isinf(self.numbers).any() else self.numbers.rename(self.name)
 
 
 def level_key(label: str) -> str:
@@ -60,25 +57,6 @@ def grouping(field: Field, notes: list[str]) -> pd.Series:
     return groups
 
 
-def covariate(field: Field, as_text: bool) -> pd.Series:
-    values = field.levels() if as_text else field.typed()
-    if len(gaps := values.index[values.isna()]):
-        raise InputError(
-            f"--adjust {quote(field.name)} has no value for {listing(gaps)}: "
-            "fill them in, or leave the samples out with --drop"
-        )
-    words = field.cells[np.isinf(field.numbers)]
-    if (
-        not as_text
-        and 0 < words.nunique() < field.numbers[np.isfinite(field.numbers)].nunique() / 2
-    ):
-        raise InputError(
-            f"--adjust {quote(field.name)} is mostly numbers, but sample {quote(words.index[0])} "
-            f"has {quote(words.iloc[0])}: correct it, or name the column in --categorical too"
-        )
-    return values
-
-
 def categories_of(field: Field) -> list[str]:
     levels = sorted(field.levels().dropna().unique())
     if not 2 <= len(levels) <= MAX_LEVELS:
@@ -97,7 +75,7 @@ def indicator_names(name: str, levels: list[str]) -> dict[str, str]:
 def indicators(field: Field, name: str, levels: list[str], notes: list[str]) -> pd.DataFrame:
     """Code a category as 0/1 columns, with NaN for a gap or a level that is not listed."""
     given, known = field.levels(), {level_key(level): level for level in levels}
-    coded = given.map(lambda label: known.get(level_key(label)), na_action="ignore")
+    coded = given.map(lambda x: x if x in levels else known.get(level_key(x)), na_action="ignore")
     if len(unseen := given[given.notna() & coded.isna()]):
         notes.append(
             f"Check: {quote(name)} has values that the training samples lack, which count as "
@@ -105,14 +83,3 @@ def indicators(field: Field, name: str, levels: list[str], notes: list[str]) -> 
         )
     columns = {column: coded == level for column, level in indicator_names(name, levels).items()}
     return pd.DataFrame(columns).astype(float).where(coded.notna(), axis=0)
-
-
-def annotations(cells: pd.DataFrame) -> pd.DataFrame:
-    """Type the fields that nobody asked for, and keep those that vary."""
-    columns = {}
-    for name, column in cells.fillna("").items():
-        readings = (column.map(parser(mark)).astype(float) for mark in ".,")
-        numbers = min(readings, key=lambda reading: np.isinf(reading).sum())
-        if (values := Field(str(name), column, numbers).typed()).nunique() > 1:
-            columns[name] = values
-    return pd.DataFrame(columns, cells.index)

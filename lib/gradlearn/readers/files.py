@@ -95,13 +95,19 @@ def read_rows(
     return (row for row in rows if any(row[1])), separator
 
 
+def count_rows(path: Path, encoding: str | None) -> int:
+    """Count the lines of text that are neither blank nor comments, without parsing them."""
+    with open_text(path, encoding) as stream:
+        return sum(line.lstrip(' \t,;"\n')[:1] not in "#" for line in stream)
+
+
 def peek(rows: Iterator[Row]) -> list[Row]:
     """Take the first hundred rows, or fewer if they are very wide."""
     first, cells = [], 0
     for row in islice(rows, 100):
         first.append(row)
         cells += len(row[1])
-        if cells > 1_000_000 and len(first) >= 8:
+        if cells > (1_000_000 if len(first) >= 8 else 2_000_000):
             break
     return first
 

@@ -4,12 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from gradlearn.readers.files import Row, peek, read_rows
+from gradlearn.readers.files import Row, count_rows, peek, read_rows
 from gradlearn.readers.grid import Grid, build_grid
-from gradlearn.readers.h5ad import read_h5ad
+from gradlearn.readers.h5ad import is_h5ad, read_obs
+from gradlearn.readers.limits import check_opening, check_shape
 from gradlearn.readers.messages import InputError, listing
 from gradlearn.readers.request import Request
 
@@ -17,7 +19,7 @@ GCT_NULL = re.compile(r"-666(\.0*)?")
 
 
 def read_table(path: Path, sheet: str | None, request: Request) -> tuple[Grid, Grid | None]:
-    """Read a file's table and, from GCT, GEO and h5ad, its own list of samples."""
+    """Read a file's table and, from GCT and GEO, its own list of samples."""
     table, samples = _read(path, sheet, request)
     if not table.rows:
         raise InputError(
@@ -28,31 +30,34 @@ def read_table(path: Path, sheet: str | None, request: Request) -> tuple[Grid, G
 
 
 def read_sample_sheet(path: Path, sheet: str | None, request: Request) -> Grid:
-    table, samples = _read(path, sheet, request)
+    if is_h5ad(path):
+        return read_obs(path)
+    table, samples = _read(path, sheet, replace(request, limited=False))
     return samples or table
 
 
 def _read(path: Path, sheet: str | None, request: Request) -> tuple[Grid, Grid | None]:
     notes = request.notes
-    if path.suffix.lower() == ".h5ad" and sheet is None:
-        return read_h5ad(path, notes)
     rows, separator = read_rows(path, sheet, request.encoding, notes)
     first = peek(rows)
     openings = [cells[0] for _, cells in first]
     rows = chain(first, rows)
     if openings and re.fullmatch(r"#1\.[23]", openings[0]):
-        return _read_gct(path.name, separator, rows, notes)
+        return _read_gct(path.name, separator, rows, request)
     if openings and re.match(r"\^(DATABASE|SERIES|SAMPLE|DATASET)\b", openings[0]):
         raise InputError(f"{path.name} is a GEO SOFT file: use the study's series matrix instead")
     if any(opening.lower().startswith(("!series_", "!sample_")) for opening in openings):
         return _read_series_matrix(path.name, separator, rows, notes)
     if ".gct" in path.name.lower():
         raise InputError(f"{path.name} does not begin with #1.2 or #1.3, as a GCT file must")
+    if request.limited and first:
+        length = partial(count_rows, path, request.encoding) if separator else first.__len__
+        check_opening([cells for _, cells in first], length, request)
     return build_grid(path.name, separator, rows, notes, target=request.target), None
 
 
 def _read_gct(
-    source: str, separator: str, rows: Iterator[Row], notes: list[str]
+    source: str, separator: str, rows: Iterator[Row], request: Request
 ) -> tuple[Grid, Grid]:
     opening = list(islice(rows, 2))
     counts = " ".join(opening[-1][1]).split()
@@ -60,7 +65,8 @@ def _read_gct(
         raise InputError(f"{source}: the second line of a GCT file must count its rows and samples")
     # Version 1.2 has one annotation column, Description, and no sample fields.
     n_rows, n_samples, n_annotations, n_fields = [*map(int, counts), 1, 0][:4]
-    grid = build_grid(source, separator, rows, notes, titled=False)
+    check_shape(n_samples, n_rows, request)
+    grid = build_grid(source, separator, rows, request.notes, titled=False)
     start = 1 + n_annotations
     found = len(grid.rows) - n_fields, len(grid.header) - start
     if found != (n_rows, n_samples):

@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import chain
 
-from gradlearn.readers.files import Row, peek
+import pandas as pd
+from pandas.api.types import is_float_dtype
+
+from gradlearn.readers.files import Row, peek, printable
 from gradlearn.readers.header import header_position
 from gradlearn.readers.messages import InputError, count, listing, quote
 from gradlearn.readers.words import ID_NAME, NUMBER_LIKE, WHOLE, fold
@@ -19,8 +22,8 @@ JOINT = "\x1f"
 class Grid:
     """The cells of one table, with the line of the file that each row came from.
 
-    `tasks` holds the columns that the format declares as classes or as a number, and `null` is
-    its numeric code for a gap.
+    `tasks` holds the columns that the format declares as classes or as a number, `null` is its
+    numeric code for a gap, and `decimal` its decimal mark.
     """
 
     source: str
@@ -30,6 +33,7 @@ class Grid:
     lines: list[int]
     tasks: dict[str, str] = field(default_factory=dict)
     null: float | None = None
+    decimal: str | None = None
 
     @classmethod
     def from_columns(
@@ -52,7 +56,7 @@ class Grid:
         """Find a column, also by the names that a series matrix and GEOquery give to a field."""
         short = re.sub(r"^\s*!?sample_|:ch1$", "", name, flags=re.IGNORECASE)
         found = find(name, self.header, self.source)
-        if found is None and self.header[0] == "geo_accession":
+        if found is None and self.header[:1] == ["geo_accession"]:
             return find(short, self.header, self.source)
         return found
 
@@ -65,6 +69,36 @@ class Grid:
         """Say where a cell is, as its owner would look for it."""
         line = f", line {self.lines[i]}" if self.lines[i] else ""
         return f"{self.source}{line} ({quote(self.row(i)[0])}), column {quote(self.header[j])}"
+
+
+def field_grid(source: str, frame: pd.DataFrame) -> Grid:
+    """Hold a frame of sample fields as a sample sheet, with the types that it declares."""
+    columns = [text(column) for _, column in frame.items()]
+    rows = [JOINT.join(cells) for cells in zip(*columns, strict=True)]
+    return Grid(
+        source, "", text(frame.columns), rows, [0] * len(rows), declared_types(frame), decimal="."
+    )
+
+
+def text(column: pd.Series | pd.Index) -> list[str]:
+    cells = zip(column, pd.isna(column.to_numpy()), strict=True)
+    return printable(["" if is_gap else str(value).strip() for value, is_gap in cells])
+
+
+def declared_types(frame: pd.DataFrame) -> dict[str, str]:
+    """Categoricals and digits kept as text are classes, and floats are numbers.
+
+    Integers declare nothing, since pandas reads both ages and batches as such. Nor do floats with
+    gaps, which may have been integers, or with two values.
+    """
+    kinds = {}
+    for name, (_, column) in zip(text(frame.columns), frame.items(), strict=True):
+        is_digits = all(isinstance(x, str) and WHOLE.fullmatch(x) for x in column.dropna())
+        if isinstance(column.dtype, pd.CategoricalDtype) or is_digits:
+            kinds[name] = "classes"
+        elif is_float_dtype(column) and column.nunique() > 2 and not column.hasnans:
+            kinds[name] = "number"
+    return kinds
 
 
 def build_grid(

@@ -13,6 +13,8 @@ from gradlearn.readers.words import ID_NAME, QUANTITY, WHOLE, fold, is_serial, l
 ROW_COUNTER = re.compile(r"|Unnamed: 0(\.\d)?|X(\.\d)?|\.\.\.1")
 # Headings of ids that may as well head a measurement: nitric oxide, or a number of cases.
 DOUBTFUL_NAME = re.compile(r"no|nr|index|case|obs|[a-z]+(?<!name)s", re.IGNORECASE)
+# An Ensembl or RefSeq accession, whose version changes with each release of the annotation.
+VERSIONED = re.compile(r"^(ENS[A-Z]+\d+|[NX][MRP]_\d+)\.\d+", re.IGNORECASE)
 
 
 def counts_rows(cells: list[str]) -> bool:
@@ -91,6 +93,31 @@ def match(ids: list[str], keys: list[str]) -> list[int | None]:
     times = Counter(map(loosen, exact)) + Counter(map(loosen, set(ids)))
     loose = {loosen(key): i for key, i in exact.items() if times[loosen(key)] == 2}
     return [exact.get(name, loose.get(loosen(name))) for name in ids]
+
+
+def match_variables(wanted: list[str], names: list[str]) -> list[int | None]:
+    """Match as ids are, and then the rest without the versions of their accessions."""
+    places = match(wanted, names)
+    if None not in places:
+        return places
+    used = set(places)
+    free = _unique_stems(["" if j in used else name for j, name in enumerate(names)])
+    lacking = _unique_stems([x if j is None else "" for x, j in zip(wanted, places, strict=True)])
+    return [k if j is None else j for j, k in zip(places, match(lacking, free), strict=True)]
+
+
+def _unique_stems(names: list[str]) -> list[str]:
+    stems = list(map(unversioned, names))
+    times = Counter(stems)
+    return [stem if times[stem] == 1 else "" for stem in stems]
+
+
+def count_known(names: list[str], wanted: list[str]) -> int:
+    return len(wanted) - match_variables(wanted, names).count(None)
+
+
+def unversioned(name: str) -> str:
+    return VERSIONED.sub(r"\1", name)
 
 
 @dataclass(frozen=True)

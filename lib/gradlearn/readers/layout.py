@@ -61,11 +61,10 @@ def samples_are_columns(table: Grid, request: Request) -> bool:
 
 def _known(names: list[str], request: Request) -> int:
     """Count the training variables among some names."""
-    wanted = [*(request.variables or []), *request.categorical]
-    return len(wanted) - identifiers.match(wanted, names).count(None)
+    return identifiers.count_known(names, [*(request.variables or []), *request.categorical])
 
 
-def by_rows(table: Grid, id_at: int | None, request: Request) -> Layout:
+def by_rows(table: Grid, has_units: bool, id_at: int | None, request: Request) -> Layout:
     """Lay out a table with a row for each sample; `id_at` is the column a sheet joins on."""
     header, source = table.header, table.source
     wanted = request.field_names() | set(map(fold, request.variables or []))
@@ -87,6 +86,11 @@ def by_rows(table: Grid, id_at: int | None, request: Request) -> Layout:
     else:
         ids = table.column(id_at)
         column = f"column {quote(header[id_at])}" if header[id_at] else "the unnamed column"
+        if not ids[0] and has_units:
+            raise InputError(
+                f"{source}, line {table.lines[0]} has no sample id and looks like a row of units: "
+                "delete it"
+            )
         if "" in ids:
             raise InputError(
                 f"{source}, line {table.lines[ids.index('')]} has no sample id in {column}: "

@@ -45,6 +45,8 @@ def parser(decimal: str, *, stated: bool = False) -> Parser:
 
 def choose_parser(grid: Grid, decimal: str | None, notes: list[str]) -> Parser:
     """Work out the decimal mark from a sample of the cells, unless it is given."""
+    if grid.decimal is not None:
+        return parser(grid.decimal)
     if decimal is not None:
         return parser(decimal, stated=True)
     rows = range(0, len(grid.rows), 1 + len(grid.rows) // 300)
@@ -94,6 +96,15 @@ def parse_grid(grid: Grid, parse: Parser) -> np.ndarray:
 def mostly_text(values: np.ndarray) -> np.ndarray:
     """Tell, for each parsed column, an annotation from a measurement with some bad cells."""
     return (values == inf).sum(axis=0) > 0.8 * (~np.isnan(values)).sum(axis=0)
+
+
+def begins_with_units(values: np.ndarray) -> bool:
+    """Tell whether the first of some parsed rows has words where the next ones have numbers."""
+    if len(values) < 3:
+        return False
+    below = values[1:20]
+    first = values[0, np.isfinite(below).any(axis=0) & ~np.isinf(below).any(axis=0)]
+    return bool((first == inf).sum() > 1 + 3 * (first < inf).sum())
 
 
 def is_text(cells: list[str]) -> bool:

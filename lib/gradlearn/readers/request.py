@@ -1,7 +1,7 @@
 """The options of one reading, and what that reading has found to say."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from os import PathLike
 
@@ -11,7 +11,7 @@ from gradlearn.readers.words import COUNTER, fold
 File = str | PathLike[str]
 
 
-def names_of(names: str | Sequence[str] | None) -> list[str]:
+def names_of(names: str | Iterable[object] | None) -> list[str]:
     """Take one name or several, each once."""
     if isinstance(names, str):
         return [names]
@@ -22,16 +22,21 @@ def names_of(names: str | Sequence[str] | None) -> list[str]:
 class Request:
     """See `read_study` for the options. `variables` are the names to look for in a cohort."""
 
-    target: str | None
-    samples: File | None
-    id_column: str | None
-    drop: list[str]
-    samples_in: str | None
-    sheet: str | None
-    decimal: str | None
-    encoding: str | None
-    categorical: list[str]
-    covariates: list[str]
+    target: str | None = None
+    event: str | None = None
+    samples: File | None = None
+    id_column: str | None = None
+    drop: list[str] = field(default_factory=list)
+    samples_in: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    layer: str | None = None
+    counts: bool = False
+    limited: bool = False
+    categorical: list[str] = field(default_factory=list)
+    numeric: list[str] = field(default_factory=list)
+    covariates: list[str] = field(default_factory=list)
     groups: str | None = None
     drop_unlabelled: bool = False
     classes: list[str] = field(default_factory=list)
@@ -44,7 +49,7 @@ class Request:
 
     def __post_init__(self) -> None:
         for name, allowed in [
-            ("task", ["classes", "number"]),
+            ("task", ["classes", "number", "survival"]),
             ("samples_in", ["rows", "columns"]),
             ("decimal", [".", ","]),
         ]:
@@ -57,11 +62,13 @@ class Request:
             dict.fromkeys(self.categorical, "--categorical")
             | dict.fromkeys(names_of(self.groups), "--groups")
             | dict.fromkeys(self.covariates, "--adjust")
+            | dict.fromkeys(names_of(self.event), "--event")
         )
 
     def field_names(self) -> set[str]:
         """Give the folded names of the target and the other fields: none is an id or a variable."""
-        return {fold(name) for name in [self.target, *self.fields()] if name}
+        status = (self.event or "").rpartition("=")[0]
+        return {fold(name) for name in [self.target, status, *self.fields()] if name}
 
     def dropped(self, names: list[str]) -> set[int]:
         """Find what `drop` lists: a whole name, or comma-separated names in any case, with *."""

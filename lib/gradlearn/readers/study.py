@@ -7,9 +7,12 @@ import pandas as pd
 
 from gradlearn.readers import fields
 from gradlearn.readers.cautions import cautions
+from gradlearn.readers.covariates import annotations, covariate
+from gradlearn.readers.events import outcome
+from gradlearn.readers.limits import check_size
 from gradlearn.readers.messages import InputError, count, listing, quote
 from gradlearn.readers.request import File, Request, names_of
-from gradlearn.readers.survival import survival
+from gradlearn.readers.survival import other_outcomes, without_status
 from gradlearn.readers.table import Part, read_tables
 from gradlearn.readers.target import interpret, pick_classes
 from gradlearn.readers.words import fold
@@ -23,9 +26,10 @@ class Study:
     ----------
     X : DataFrame of shape (n, p)
         A row for each sample, indexed by id. Missing values are NaN.
-    y : Series of shape (n,)
-        Text for classes, floats for a number.
-    task : {"classes", "number"}
+    y : Series of shape (n,), or DataFrame of shape (n, 2)
+        Text for classes and floats for a number. For survival, the float column ``time`` and the
+        boolean column ``event``, which is False where the time is censored.
+    task : {"classes", "number", "survival"}
     groups : Series of shape (n,) or None
     descriptions : Series of shape (p,)
         Each variable's description, or "" if the file has none.
@@ -34,13 +38,17 @@ class Study:
     categories : dict
         The levels of each categorical variable. `X` holds it as 0/1 columns, such as "sex=male".
     covariates : DataFrame or None
-        The fields to adjust for, as floats or text, without gaps.
+        The fields to adjust for, without gaps: quantities as floats and categories as text.
     annotations : DataFrame
-        The other sample fields that vary, as floats or text.
+        The other sample fields that vary, typed in the same way.
+    target : str
+        The name of the column that holds `y`, or its times.
+    event : str or None
+        For survival, the `event` option that reads a second cohort's status in the same way.
     """
 
     X: pd.DataFrame
-    y: pd.Series
+    y: pd.Series | pd.DataFrame
     task: str
     groups: pd.Series | None
     descriptions: pd.Series
@@ -48,6 +56,8 @@ class Study:
     categories: dict[str, list[str]] = field(default_factory=dict)
     covariates: pd.DataFrame | None = None
     annotations: pd.DataFrame = field(default_factory=pd.DataFrame)
+    target: str = ""
+    event: str | None = None
 
     @property
     def indicators(self) -> dict[str, str]:
@@ -73,6 +83,11 @@ def read_study(
     categorical: str | Sequence[str] = (),
     classes: Sequence[str] = (),
     covariates: str | Sequence[str] = (),
+    numeric: str | Sequence[str] = (),
+    event: str | None = None,
+    layer: str | None = None,
+    counts: bool = False,
+    limited: bool = False,
 ) -> Study:
     """Read measurements and a target from CSV, TSV, xlsx, GCT, a GEO series matrix or h5ad.
 
@@ -107,6 +122,17 @@ def read_study(
         Keep only the samples of these classes.
     covariates : str or sequence of str
         Columns to set aside for adjustment. One that is also `categorical` is read as text.
+    numeric : str or sequence of str
+        Covariates that are quantities, whatever they look like.
+    event : str, optional
+        The column that says whether the time in `target` ended in the event or was censored.
+        Where its values do not speak for themselves, add those of the event: ``"status=2"``.
+    layer : str, optional
+        The matrix of an AnnData file: "X", "raw" or the name of a layer.
+    counts : bool
+        The values should be raw counts, so take an AnnData file's matrix that holds them.
+    limited : bool
+        Refuse a study too large for `gradlearn.analyze`, if possible before it is parsed.
 
     Raises
     ------
@@ -128,27 +154,43 @@ def read_study(
         categorical=names_of(categorical),
         classes=names_of(classes),
         covariates=names_of(covariates),
+        numeric=names_of(numeric),
+        event=event,
+        layer=layer,
+        counts=counts,
+        limited=limited,
     )
-    part, notes = read_tables(tables, request), request.notes
+    return study_of(read_tables(tables, request), request)
+
+
+def study_of(part: Part, request: Request) -> Study:
+    """Type the target and the fields of the tables, and check the whole."""
+    notes, groups = request.notes, request.groups
+    _check_options(part, request)
     if request.classes:
         part = _of_classes(part, request)
-    for name, option in request.fields().items():
-        if option != "--groups" and part.fields[name].name == part.target.name:
-            raise InputError(f"{option} {quote(name)} is the target itself")
+    if request.limited:
+        check_size(*part.X.shape)
 
-    as_text = set(map(fold, request.categorical))
+    said: list[str] = []
+    kinds = dict.fromkeys(map(fold, request.categorical), "classes")
+    kinds |= dict.fromkeys(map(fold, request.numeric), "number")
     adjusted = {
-        part.fields[name].name: fields.covariate(part.fields[name], fold(name) in as_text)
+        part.fields[name].name: covariate(part.fields[name], kinds.get(fold(name)), said)
         for name in request.covariates
     }
     coded = {part.fields[name].name: part.fields[name] for name in request.categorical}
     categories = {name: fields.categories_of(coded[name]) for name in coded if name not in adjusted}
     blocks = [fields.indicators(coded[name], name, categories[name], notes) for name in categories]
-    others = fields.annotations(part.others)
+    others = annotations(list(part.others.values()), part.X.index)
 
-    said: list[str] = []
-    y, task = interpret(part.target, task, said)
-    X = survival(part.X, y, others, said)
+    if request.event:
+        X, task = part.X, "survival"
+        y = outcome(part.target, part.fields[request.event], request.event, said, training=True)
+        said.extend(other_outcomes(X))
+    else:
+        y, task = interpret(part.target, request.task, bool(request.classes), said)
+        X = without_status(part.X, y, others, said)
     if X.shape[1] + len(blocks) == 0:
         raise InputError(f"{part.source} has no variables left")
     notes.append(
@@ -178,7 +220,29 @@ def read_study(
         categories,
         pd.DataFrame(adjusted) if adjusted else None,
         others,
+        part.target.name,
+        request.event,
     )
+
+
+def _check_options(part: Part, request: Request) -> None:
+    if request.event and (request.classes or request.task in {"classes", "number"}):
+        raise InputError(
+            "--event makes the target a time, so it cannot go with --classes or --task"
+        )
+    if request.task == "survival" and not request.event:
+        raise InputError("a time to an event needs --event, the column that holds the status")
+    for name, option in request.fields().items():
+        if option != "--groups" and part.fields[name].name == part.target.name:
+            raise InputError(f"{option} {quote(name)} is the target itself")
+    for name in [*request.covariates, *request.categorical] if request.event else []:
+        if part.fields[name].name == part.fields[request.event or ""].name:
+            raise InputError(f"{quote(name)} is the status, so it is no covariate or variable")
+    for name in request.numeric:
+        if fold(name) in map(fold, request.categorical):
+            raise InputError(f"{quote(name)} cannot be both --numeric and --categorical")
+        if fold(name) not in map(fold, request.covariates):
+            raise InputError(f"--numeric {quote(name)} is no covariate: name it in --adjust too")
 
 
 def _of_classes(part: Part, request: Request) -> Part:
@@ -192,7 +256,7 @@ def _of_classes(part: Part, request: Request) -> Part:
     return replace(
         part,
         X=X.drop(columns=empty),
-        target=replace(part.target.at(ids), task="classes"),
+        target=part.target.at(ids),
         fields={name: found.at(ids) for name, found in part.fields.items()},
-        others=part.others.loc[ids],
+        others={name: found.at(ids) for name, found in part.others.items()},
     )

@@ -1,11 +1,12 @@
-"""Recognise a survival outcome, which needs a model of censoring that gradlearn lacks."""
+"""Recognise half of a survival outcome where the user has not named the other half."""
 
-import re
+from collections.abc import Iterator
 
 import pandas as pd
 
 from gradlearn.readers.cautions import NARROW
 from gradlearn.readers.messages import listing, quote
+from gradlearn.readers.words import name_words
 
 ENDPOINTS = {
     "os",
@@ -27,28 +28,29 @@ TIMES = {"time", "day", "days", "week", "weeks", "month", "months", "year", "yea
 EVENTS = {"event", "censor", "censored", "censoring", "cens", "dead", "died", "deceased"}
 STATUS = {"status", "stat", "indicator", "ind", "observed", "flag"}
 FILLERS = {"to", "in", "of", "is", "up", "last", "vital", "overall", "disease", "free", "specific"}
-SEAMS = re.compile(
-    r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{2})(?=(time|months|days|status|stat|event|cens)$)"
-)
 
 
-def survival(X: pd.DataFrame, y: pd.Series, others: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Say so if the target is half of a survival outcome, and keep the status out of `X`."""
-    words = _words(str(y.name))
-    is_time = y.dtype == float and y.min() >= 0 and y.nunique() > 2
-    if is_time and words & (ENDPOINTS | TIMES) and "age" not in words:
-        status = [
+def without_status(
+    X: pd.DataFrame, y: pd.Series, others: pd.DataFrame, notes: list[str]
+) -> pd.DataFrame:
+    """Say so if the target is half of a survival outcome. A status that is named so leaves `X`."""
+    words, target = _words(y.name), quote(y.name)
+    if y.dtype == float and y.min() >= 0 and y.nunique() > 2:
+        is_named = bool(words & (ENDPOINTS | TIMES)) and "age" not in words
+        named = [
             name
             for frame in (X, others)
-            for name in frame.columns
+            for name in (frame.columns if is_named else [])
             if _is_status(_words(name), words) and 2 <= frame[name].nunique() <= 3
         ]
-        if status or _is_follow_up(words):
-            inside = [name for name in status if name in X.columns]
+        status = named
+        if status or (is_named and _is_follow_up(words)):
+            inside = [name for name in named if name in X.columns]
             notes.append(
-                f"Check: {quote(y.name)} looks like a survival time, and survival analysis is not "
-                "supported: censoring is ignored, so the results are biased unless every sample "
-                "had its event."
+                f"Check: {target} looks like a survival time"
+                + (f", and {quote(status[0])} like its status" if status else "")
+                + f". If so, add --event {quote(status[0]) if status else 'with its status'}: "
+                "without it censoring is ignored, which biases the results."
                 + (f" Left out {listing(inside)}, as part of the outcome." if inside else "")
             )
             return X.drop(columns=inside) if inside else X
@@ -57,16 +59,30 @@ def survival(X: pd.DataFrame, y: pd.Series, others: pd.DataFrame, notes: list[st
         times = [name for name in times if X[name].nunique() > 3 and X[name].min() >= 0]
         if times:
             notes.append(
-                f"Check: {quote(y.name)} and {listing(times)} look like a survival outcome, and "
-                "survival analysis is not supported: censoring is ignored, and a follow-up time "
-                "gives the status away, so --drop it."
+                f"Check: {target} and {listing(times)} look like a survival outcome, and a "
+                f"follow-up time gives the status away: use --target {quote(times[0])} "
+                f"--event {target}, or --drop the time."
             )
     return X
 
 
-def _words(name: str) -> set[str]:
-    """Split OS_MONTHS, survivalTime or days.to.death, but not a gene's name such as OS9."""
-    return set(re.findall(r"[a-z0-9]+", SEAMS.sub(" ", name).lower()))
+def other_outcomes(X: pd.DataFrame) -> Iterator[str]:
+    """Point out a second endpoint, such as DFS_MONTHS beside OS_MONTHS, among the variables."""
+    words = {name: _words(name) for name in X.columns}
+    if found := [
+        name
+        for name, parts in words.items()
+        if (len(parts) > 1 or X.shape[1] <= NARROW)
+        and (_is_follow_up(parts) or _is_status(parts, set()))
+    ]:
+        yield (
+            f"Check: taken as variables, though named like outcomes: {listing(found)}; "
+            "--drop any that was not known at the start of follow-up."
+        )
+
+
+def _words(name: object) -> set[str]:
+    return set(name_words(str(name)))
 
 
 def _is_follow_up(words: set[str]) -> bool:

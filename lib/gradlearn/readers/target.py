@@ -1,6 +1,5 @@
 """Take the target as classes or as a number, and say which."""
 
-import re
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -8,11 +7,7 @@ import pandas as pd
 
 from gradlearn.readers.fields import Field, level_key
 from gradlearn.readers.messages import InputError, listing, quote
-from gradlearn.readers.words import fold, gap_codes
-
-UNKNOWN = re.compile(
-    r"unknown|missing|n\.d\.?|not (known|done|determined|evaluated)", re.IGNORECASE
-)
+from gradlearn.readers.words import UNKNOWN, fold, gap_codes
 
 
 def pick_classes(target: Field, classes: list[str]) -> pd.Index:
@@ -32,12 +27,17 @@ def pick_classes(target: Field, classes: list[str]) -> pd.Index:
     return chosen.index[chosen]
 
 
-def interpret(target: Field, task: str | None, notes: list[str]) -> tuple[pd.Series, str]:
-    """Give the target (text for classes, floats for a number) and the task."""
+def interpret(
+    target: Field, task: str | None, picked: bool, notes: list[str]
+) -> tuple[pd.Series, str]:
+    """Give the target (text for classes, floats for a number) and the task.
+
+    It is classes if the user has `picked` some.
+    """
     labels, numbers, name = target.cells, target.numbers, target.name
     words = labels[~np.isfinite(numbers)]
     stated = task is not None
-    task = task or target.task
+    task = task or ("classes" if picked else target.task)
     if (
         task != "classes"
         and labels.nunique() > 10
@@ -46,7 +46,7 @@ def interpret(target: Field, task: str | None, notes: list[str]) -> tuple[pd.Ser
     ):
         raise InputError(
             f"the target {quote(name)} has censored times such as {quote(words.iloc[0])}, "
-            "and survival analysis is not supported"
+            "so write the times as numbers, and name a column of 1 and 0 in --event"
         )
     if task is None:
         task = "number" if _is_quantity(numbers[np.isfinite(numbers)], len(words)) else "classes"
@@ -60,11 +60,14 @@ def interpret(target: Field, task: str | None, notes: list[str]) -> tuple[pd.Ser
         y = numbers
         said = f"a number, from {y.min():g} to {y.max():g} (--task classes overrides this)"
     else:
-        y = _merge_spellings(labels, stated, notes) if len(words) else numbers.map("{:.15g}".format)
+        if target.task == "classes" or len(words):
+            y = _merge_spellings(labels, stated or target.task == "classes", notes)
+        else:
+            y = numbers.map("{:.15g}".format)
         sizes = [f"{quote(label)} ({size})" for label, size in sorted(Counter(y).items())]
         said = "classes: " + ", ".join(sizes[:12]) + (", ..." if sizes[12:] else "")
         said += "" if len(words) else " (--task number overrides this)"
-        if gaps := sorted(gap_codes(list(y))):
+        if target.task != "classes" and (gaps := sorted(gap_codes(list(y)))):
             notes.append(
                 f"Check: {listing(gaps)} counts as a class; if it means unknown, "
                 "add --drop-unlabelled."

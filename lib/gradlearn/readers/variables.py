@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from gradlearn.readers.arrangement import Arrangement
-from gradlearn.readers.identifiers import match
+from gradlearn.readers.identifiers import match_variables
 from gradlearn.readers.layout import Layout
 from gradlearn.readers.messages import InputError, listing, quote
 from gradlearn.readers.numbers import mostly_text
@@ -35,8 +35,16 @@ def choose_variables(
 
     texts = {}
     if request.variables is not None:
-        places = zip(match(request.variables, [*distinct.values()]), request.variables, strict=True)
+        found = match_variables(request.variables, [*distinct.values()])
+        places = zip(found, request.variables, strict=True)
         chosen = {ordered[k]: name for k, name in places if k is not None}
+        # A repeat's number says only where it stood, and that may differ between two files.
+        times = Counter(names[j] for j in free if not text[j])
+        lost = set(request.variables) - set(chosen.values())
+        if unsure := [
+            names[j] for j in chosen if times[names[j]] > 1 or f"{chosen[j]} (2)" in lost
+        ]:
+            request.notes.append(repeats_note(source, unsure))
     else:
         counter = [bool(COUNTER.fullmatch(name)) for name in names]
         for what, marks in [("text", text), ("empty", empty), ("aligner's counter", counter)]:
@@ -55,15 +63,21 @@ def choose_variables(
                 f"Check: {source}: left out text with few values: {listing(few)}; "
                 "--categorical makes variables of it, and --drop ends this note."
             )
-    if repeated := [
-        names[j] or "unnamed" for j in chosen if distinct[j] != (names[j] or "unnamed")
-    ]:
+    repeated = [names[j] or "unnamed" for j in chosen if distinct[j] != (names[j] or "unnamed")]
+    if repeated:
         request.notes.append(
             f"{source}: kept each repeat of {listing(repeated)} as a variable of its own, "
             f"numbered like {quote(repeated[0] + ' (2)')}."
         )
     _check_numbers(block, samples, list(chosen), layout)
     return chosen, texts
+
+
+def repeats_note(source: str, names: list[str]) -> str:
+    return (
+        f"Check: {source}: several variables are called {listing(names)}, and were matched by "
+        "their order alone; if that may differ between the files, name them by unique probe ids."
+    )
 
 
 def _is_category(cells: list[str]) -> bool:

@@ -9,6 +9,9 @@ MISSING = re.compile(
     r"|\[[a-z ]{4,}\]|'?[-–—]+",  # [Not Evaluated] and '--, as TCGA and the GDC write
     re.IGNORECASE,
 )
+UNKNOWN = re.compile(
+    r"unknown|missing|n\.d\.?|not (known|done|determined|evaluated)", re.IGNORECASE
+)
 TRUTH = {"true": 1.0, "false": 0.0}
 
 # What a person would call a number, even where we cannot read it: <0.1, 12%, (3), 1 234.
@@ -22,7 +25,8 @@ ID_NAME = re.compile(
     re.IGNORECASE,
 )
 QUANTITY = re.compile(
-    r"(age|year|month|week|day|hour|time|dose|temp(erature)?|weight|height|score)s?([ ._(-].*)?",
+    r"(age|year|month|week|day|hour|time|dose|temp(erature)?|weight|height|score|bmi)s?"
+    r"([ ._(-].*)?",
     re.IGNORECASE,
 )
 # The reads that HTSeq, STAR, featureCounts and HUMAnN could give to no gene.
@@ -31,11 +35,19 @@ COUNTER = re.compile(
     r"|n_(unmapped|multimapping)|unassigned_\w+|unmapped|unintegrated",
     re.IGNORECASE,
 )
+SEAMS = re.compile(
+    r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{2})(?=(time|months|days|status|stat|event|cens)$)"
+)
 
 
 def fold(text: str) -> str:
     """Drop the differences of letter case, spacing and Unicode form."""
     return " ".join(normalize("NFKC", text).casefold().split())
+
+
+def name_words(name: str) -> list[str]:
+    """Split OS_MONTHS, survivalTime or days.to.death, but not a gene's name such as OS9."""
+    return re.findall(r"[^\W_]+", SEAMS.sub(" ", name).lower()) or [""]
 
 
 def loosen(text: str) -> str:

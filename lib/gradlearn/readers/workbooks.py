@@ -35,6 +35,14 @@ def workbook_rows(
             yield line, ["" if value is None else str(value).strip() for value in values]
 
 
+def sheet_titles(path: Path) -> list[str]:
+    """List a workbook's sheets; [] for other files."""
+    if not is_workbook(path):
+        return []
+    with _open(path) as pages:
+        return list(pages)
+
+
 def sheet_headings(path: Path) -> dict[str, set[str]]:
     """Give the folded words at the top of each sheet that holds a table; {} for other files."""
     if not is_workbook(path):
