@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -83,3 +84,15 @@ def test_survival_tables_keep_the_outcome_out_of_the_variables(name, shape, even
     assert (X.shape, y["event"].sum()) == (shape, events)
     assert y.dtypes.to_dict() == {"time": float, "event": bool}
     assert (y["time"] > 0).all()
+
+
+def test_a_sets_score_is_the_mean_rank_of_its_merged_genes():
+    X = pd.DataFrame([[1, 9, 4, 2, 3], [8, 8, 1, 2, 3]], ["s", "t"], list("pqrst"))
+    samples = pd.DataFrame({"label": ["late", "on time"], "stage": [1, 0]}, X.index)
+    features = pd.DataFrame({"name": ["Ar", "Ar", "Myc", "Erg", "Tp63"]}, X.columns)
+    study = datasets.ExpressionStudy(X, samples, features)
+    scored = study.by_set({"two": ["AR", "MYC", "ABSENT"], "one": ["ERG", "ABSENT"]}, least=2)
+    assert scored.X.to_dict("list") == {"two": [(4 + 3) / 8, (4 + 1) / 8]}
+    assert scored.features["genes"].to_dict() == {"two": ["Ar", "Myc"]}
+    assert study.classes == ["on time", "late"]
+    assert list(study.of("late").groups) == ["s"]

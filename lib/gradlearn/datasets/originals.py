@@ -1,11 +1,10 @@
 """The full-size files, which are downloaded and not redistributed."""
 
+import hashlib
 import shutil
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
-
-import pooch
 
 HOST = "https://raw.githubusercontent.com"
 GOLUB = "MATHYAM-THEJASREE/Classification-of-AML-and-ALL/1f8215665bca1bc7ab2867132866bde2eca41dd1"
@@ -69,6 +68,8 @@ def fetch_originals(
     OSError
         If a file cannot be had or has the wrong checksum.
     """
+    import pooch  # in a notebook, its progress bar warns as soon as it is imported
+
     folder = Path(folder).expanduser()
     local = bool(source) and not str(source).startswith(("http://", "https://"))
     downloader = _copy if local else pooch.HTTPDownloader(timeout=timeout)
@@ -96,7 +97,7 @@ def original(folder: str | Path, name: str) -> Path:
     path, checksum = Path(folder, name).expanduser(), ORIGINALS[name][1]
     if not path.is_file():
         raise FileNotFoundError(f"{path} is missing. `fetch_originals` downloads it.")
-    if pooch.file_hash(path) != checksum:
+    if hashlib.sha256(path.read_bytes()).hexdigest() != checksum:
         raise OSError(_wrong_checksum(path, checksum))
     return path
 

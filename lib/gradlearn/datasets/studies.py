@@ -1,7 +1,7 @@
 """Loaders for the digits, the expression studies and gene sets."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -46,10 +46,41 @@ class ExpressionStudy:
         """The class of each sample."""
         return self.samples["label"]
 
+    @property
+    def classes(self) -> list[str]:
+        """The classes in order of stage, or sorted if they have no stages."""
+        order = "stage" if "stage" in self.samples else "label"
+        return list(self.samples.sort_values(order)["label"].unique())
+
+    @property
+    def groups(self) -> pd.Series:
+        """A value that samples share if they must stay in one fold."""
+        return self.samples.get("group", self.samples.index.to_series())
+
+    def of(self, *classes: str) -> Self:
+        """Keep the samples of some classes."""
+        rows = self.y.isin(classes)
+        return replace(self, X=self.X[rows], samples=self.samples[rows])
+
     def by_gene(self) -> Self:
         """Average the probes that share a name, so that each column is one gene, under its name."""
         X = self.X.T.groupby(self.features["name"].to_numpy(), sort=False).mean().T
         return replace(self, X=X, features=X.columns.to_frame(name="name"))
+
+    def by_set(self, sets: Mapping[str, Sequence[str]], least: int = 10) -> Self:
+        """Score gene sets in each sample, so that each column is one set.
+
+        A sample's genes are ranked by expression, from 0 to 1, and a set's score is the mean rank
+        of its genes. Names match in any letter case. A set with fewer than ``least`` genes here is
+        left out, and the column ``genes`` of ``features`` lists those of the others.
+        """
+        X = self.by_gene().X
+        ranks, names = X.rank(axis=1, pct=True), X.columns.str.upper()
+        found = {name: X.columns[names.isin([*map(str.upper, sets[name])])] for name in sets}
+        found = {name: list(genes) for name, genes in found.items() if len(genes) >= least}
+        scores = pd.DataFrame({name: ranks[found[name]].mean(axis=1) for name in found}, X.index)
+        features = pd.DataFrame({"name": list(found), "genes": list(found.values())}, list(found))
+        return replace(self, X=scores, features=features)
 
 
 Study = ExpressionStudy  # its name in version 0.1, which programs and pickles may use
