@@ -209,3 +209,46 @@ def test_names(tmp_path, text):
     assert notes[-1].endswith("names 3 of 4 variables.")
     with pytest.raises(InputError, match="has ids such as 'a', 'b'"):
         read_names(tmp_path / "n.txt", ["a", "b"])
+
+
+def test_names_on_any_sheet_or_in_memory(tmp_path):
+    names = pd.DataFrame({"peak": GENES.columns, "compound": ["urea", "serine", "citrate"]})
+    with pd.ExcelWriter(tmp_path / "b.xlsx") as book:
+        pd.DataFrame({"about": ["a study"]}).to_excel(book, sheet_name="Cover")
+        TABLE.to_excel(book, sheet_name="Data")
+        names.assign(compound="lipid").set_axis(["peak", "kind"], axis=1).to_excel(book)
+        names.to_excel(book, sheet_name="Peaks", index=False)
+    series = names.set_index("peak")["compound"]
+    for given in [tmp_path / "b.xlsx", names, series, series.to_dict()]:
+        assert read_names(given, GENES.columns)[0].to_dict() == series.to_dict()
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize(("first", "second"), [(".5", ".12"), ("", ".2"), (".3", "")])
+def test_versions_of_accessions_are_ignored(save, transposed, first, second):
+    stems = ["ENSG0001{}", "ENSG0001{}_PAR_Y", "NM_000546{}"]
+    old, new = (GENES.set_axis([x.format(v) for x in stems], axis=1) for v in (first, second))
+    new = new.iloc[:, ::-1]
+    assert read_cohort(save(new.T if transposed else new), old.columns).X.equals(old)
+    tables = [save(old[:6]), save(new[6:], "u.csv")]
+    assert read_study(tables, "state", samples=save(FIELDS, "s.csv")).X.equals(old)
+
+
+def test_two_versions_of_one_accession_are_not_guessed_between(save):
+    table = GENES.set_axis(["ENSG01.1", "ENSG01.2", "MYC"], axis=1)
+    assert read_cohort(save(table), ["ENSG01.3", "MYC"]).absent == ["ENSG01.3"]
+
+
+@pytest.mark.parametrize(
+    ("names", "trained", "is_doubted"),
+    [
+        (["TP53", "MYC", "TP53"], ["TP53", "MYC", "TP53 (2)"], True),
+        (["TP53", "MYC", "TP53"], ["TP53", "MYC"], True),
+        (["TP53", "MYC", "EGFR"], ["TP53", "MYC", "TP53 (2)"], True),
+        (["TP53 (2)", "MYC", "TP53"], ["TP53", "MYC", "TP53 (2)"], False),
+        (["TP53", "MYC", "TP53"], ["MYC"], False),
+    ],
+)
+def test_probes_that_share_a_name(save, names, trained, is_doubted):
+    cohort = read_cohort(save(GENES.set_axis(names, axis=1).T), trained)
+    assert ("TP53" in checks(cohort)) == is_doubted

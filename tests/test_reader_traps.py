@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from gradlearn._sources import SOURCES
-from gradlearn.readers import InputError, read_study
+from gradlearn.readers import InputError, formats, limits, make_study, read_study
 from gradlearn.readers.summaries import summary_rows
 
 RNG = np.random.default_rng(0)
@@ -426,3 +426,43 @@ def test_censored_times_are_refused(read):
 def test_a_soft_file_is_named(read):
     with pytest.raises(InputError, match="GEO SOFT file"):
         read("^DATABASE = GeoMiame\n^SERIES = GSE1\n!Series_title = x\n")
+
+
+@pytest.mark.parametrize("corner", ["", "unit", "-", "(text)"])
+@pytest.mark.parametrize("label", ["", "class"])
+def test_a_row_of_units_is_named(read, corner, label):
+    lines = X.assign(state=["a", "b"] * 8).to_csv(index_label="id").splitlines()
+    lines.insert(1, f"{corner},mg/dL,%,10^9/L,,{label}")
+    with pytest.raises(InputError, match="looks like a row of units"):
+        read("\n".join(lines), None)
+
+
+def test_genes_that_are_named_like_annotations():
+    rng, y = np.random.default_rng(0), ["a", "b"] * 8
+    probes = ["FOLD_at", "AGE_at", *(f"M{j}_at" for j in range(8))]
+    assert checks(make_study(pd.DataFrame(rng.poisson(9, (16, 10)), columns=probes), y)) == ""
+    assert checks(make_study(X.rename(columns={"A": "FOLD_at", "B": "BID"}), y)) == ""
+    wide = pd.DataFrame(rng.poisson(9, (16, 300))).add_prefix("g").rename(columns={"g99": "run"})
+    assert checks(make_study(wide, y)) == ""
+    assert "annotation: 'fold'." in checks(make_study(wide.assign(fold=[1, 2, 3, 4] * 4), y))
+
+
+@pytest.mark.parametrize(
+    ("limit", "most", "cause"),
+    [
+        ("MAX_SAMPLES", 16, "15 samples"),
+        ("MAX_VARIABLES", 4, "3 variables"),
+        ("MAX_SHORTER_SIDE", 4, "3 for the lesser"),
+    ],
+)
+@pytest.mark.parametrize("transposed", [False, True])
+def test_limits_are_met_before_parsing(read, monkeypatch, limit, most, cause, transposed):
+    table = pd.concat([pd.Series(["a", "b"] * 8, X.index, name="state"), X], axis=1)
+    text = "a title\n" + (table.T if transposed else table).to_csv() + "\n,,\n"
+    monkeypatch.setattr(limits, limit, most)
+    assert read(text, None, limited=True).X.shape == (16, 4)
+    monkeypatch.setattr(limits, limit, most - 1)
+    assert read(text, None).X.shape == (16, 4)
+    monkeypatch.delattr(formats, "build_grid")
+    with pytest.raises(InputError, match=f"the limit is {cause}"):
+        read(text, None, limited=True)

@@ -48,6 +48,14 @@ class Arrangement:
             return self.layout.names[j], self.layout.cells(j), self.layout.table
         return None
 
+    def beside(self, name: str) -> list[str]:
+        """Name the fields just before and after one."""
+        for names in [*(sheet.grid.header for sheet in self.sheets), self.layout.names]:
+            if name in names:
+                j = names.index(name)
+                return names[max(j - 1, 0) : j] + names[j + 1 : j + 2]
+        return []
+
     def no_field(self, option: str, name: str) -> InputError:
         if self.sheets and len((grid := self.sheets[0].grid).header) > 1:
             return not_found(option, name, grid.header, grid.source)

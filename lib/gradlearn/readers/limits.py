@@ -43,7 +43,8 @@ def check_opening(rows: list[list[str]], count_rows: Callable[[], int], request:
     side = request.samples_in or (
         "rows" if fields.intersection(names) else "columns" if labelled_rows else None
     )
-    check_size(1, width)
+    if side != "columns":
+        check_size(1, width)
     if not (request.drop or request.classes or request.drop_unlabelled):
         length = count_rows() - start - 1 - labelled_rows
         shapes = {"rows": (length, width), "columns": (width, length)}

@@ -190,7 +190,7 @@ def study_of(part: Part, request: Request) -> Study:
         said.extend(other_outcomes(X))
     else:
         y, task = interpret(part.target, request.task, bool(request.classes), said)
-        X = without_status(part.X, y, others, said)
+        X = without_status(part.X, y, others, part.beside, said)
     if X.shape[1] + len(blocks) == 0:
         raise InputError(f"{part.source} has no variables left")
     notes.append(

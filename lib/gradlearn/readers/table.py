@@ -27,7 +27,8 @@ from gradlearn.readers.words import MISSING, fold, gap_codes
 class Part:
     """One table's share of a study.
 
-    `fields` are those that the request names, and `others` holds all the rest.
+    `fields` are those that the request names, and `others` holds all the rest. `beside` names
+    the neighbours of the target in its file.
     """
 
     source: str
@@ -37,6 +38,7 @@ class Part:
     others: dict[str, Field]
     descriptions: pd.Series
     numbered: bool
+    beside: list[str]
 
 
 def read_tables(tables: File | Sequence[File], request: Request) -> Part:
@@ -113,7 +115,9 @@ def part_of(table: Arrangement, request: Request) -> Part:
         request.left_out(source, "variable", namesakes, " with the name of a sample field")
     descriptions = pd.Series([layout.descriptions[j] for j in variables], names)
     numbered = not layout.transposed and ids[0] == "row 1"
-    return Part(source, X, target, fields, others, descriptions, numbered)
+    return Part(
+        source, X, target, fields, others, descriptions, numbered, table.beside(target.name)
+    )
 
 
 def _field(
