@@ -13,9 +13,8 @@ def relevance(samples, importances, outer_product):
     _classes(a, samples, "x1", "x2")
     a.set(title="Data", xlabel="Variable 1", ylabel="Variable 2")
     a.set_aspect("equal", adjustable="datalim")
-    for (method, rows), size in zip(
-        importances.groupby("method", sort=False), (5, 2.5), strict=True
-    ):
+    for method, rows in importances.groupby("method", sort=False):
+        size = {"Taylor, logistic loss": 5, "Self-tuned": 2.5}.get(method, 3.5)
         look = plots.look(method) | {"linestyle": "", "markersize": size, "markeredgewidth": 0}
         b.plot(rows["variable"], rows["share"], label=method, **look)
     b.set(title="Importance", xlabel="Variable", ylabel="Share of the trace", xscale="log")

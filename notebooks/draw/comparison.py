@@ -10,6 +10,20 @@ from ._marks import log_scale, reference_line, rows_of_methods
 SELF_TUNED = "Self-tuned"
 
 
+def one_problem(projections):
+    """The samples of one problem on two directions, shaded by their responses: the true directions,
+    and those of each fit, with its subspace error."""
+    methods = projections.groupby("method", sort=False)
+    figure, axes = plots.panels(1, len(methods), aspect=1.05, min_width=1.5)
+    for ax, (method, rows) in zip(axes, methods, strict=True):
+        dots = ax.scatter(rows["first"], rows["second"], 8, rows["y"], linewidths=0)
+        title = method if method == "Truth" else f"{method}: {rows['error'].iloc[0]:.2f}"
+        ax.set(title=title, xlabel="Direction 1", ylabel="Direction 2")
+    figure.colorbar(dots, cax=ax.inset_axes((1.05, 0, 0.05, 1)), label="Response")
+    plots.letter(axes)
+    return figure
+
+
 def subspaces(subspaces_errors):
     """Subspace error on the twelve main problems and, below the line, the eight further ones.
     (a) Means over the recorded data sets; the lowest of a row is underlined. (b) The self-tuned
@@ -18,7 +32,8 @@ def subspaces(subspaces_errors):
     means = subspaces_errors.pivot_table("error", "problem", "method", sort=False)
     a.imshow(means, cmap="Greys", vmin=0, vmax=2.5, aspect="auto")
     for (row, column), value in np.ndenumerate(means.round(2)):
-        a.text(column, row, f"{value:.2f}", ha="center", va="center_baseline", fontsize="small")
+        text = "" if np.isnan(value) else f"{value:.2f}"
+        a.text(column, row, text, ha="center", va="center_baseline", fontsize="small")
         if value == means.iloc[row].round(2).min():
             a.hlines(row + 0.36, column - 0.35, column + 0.35, "k", linewidth=0.6)
     a.set_xticks(
@@ -27,7 +42,8 @@ def subspaces(subspaces_errors):
     a.set_yticks(range(len(means)), means.index)
     a.set_title("Every method")
 
-    rows_of_methods(b, _beside_best_peer(subspaces_errors), "problem", "error")
+    shown = subspaces_errors[_is_best_peer(subspaces_errors) | ~_is_peer(subspaces_errors)]
+    rows_of_methods(b, shown, "problem", "error")
     b.set(title="The best peer", xlabel="Subspace error", xlim=(-0.03, 1))
     n_main = subspaces_errors.query("set == 'main'")["problem"].nunique()
     for ax in (a, b):
@@ -49,11 +65,11 @@ def fields(fields_errors):
 
 def tables(tables_errors):
     """Each method's held-out loss, divided by that of the table's best peer on the same split: the
-    mean over the recorded splits, with a 95% interval for the self-tuned estimator."""
-    figure, axes = plots.panels(1, 2, aspect=0.7)
+    mean over the recorded splits, with a 95% interval for the self-tuned estimator. Every method is
+    trained on at most 200 rows."""
+    figure, axes = plots.panels(1, 2, aspect=0.85)
     for ax, (name, errors) in zip(axes, tables_errors.groupby("set", sort=False), strict=True):
-        runs = _beside_best_peer(errors).set_index(["problem", "seed"])
-        best = runs.loc[runs["method"] != SELF_TUNED, "error"]
+        best = errors[_is_best_peer(errors)].set_index(["problem", "seed"])["error"]
         ratios = errors.join(best.rename("best"), on=["problem", "seed"]).eval(
             "ratio = error / best"
         )
@@ -70,15 +86,17 @@ def tables(tables_errors):
 
 
 def cancer(cancer_errors):
-    """(a) Five-fold error on the cancer sets that were kept back, with all tuning inside the folds.
+    """(a) Five-fold error on each cancer set that was kept back, with all tuning inside the folds.
     (b, c) Each peer's error minus the self-tuned estimator's: mean and 95% interval over the
     sets."""
     figure, (a, b, c) = plots.panels(1, 3, aspect=1.0, min_width=2.2)
     errors = 100 * cancer_errors.pivot_table("error", ["set", "problem"], "method", sort=False)
     kept = errors.loc["kept back"]
     a.axline((0, 0), slope=1, color="0.6", linewidth=0.6, zorder=0)
-    a.plot(kept["Linear SVM"], kept[SELF_TUNED], **plots.look(SELF_TUNED) | {"linestyle": ""})
-    a.set(title="Each set kept back", xlabel="Linear SVM (%)", ylabel="Self-tuned (%)")
+    for peer in kept.columns.drop([SELF_TUNED, "Commonest class"]):
+        look = plots.look(peer) | {"linestyle": "", "markersize": 3, "markeredgewidth": 0}
+        a.plot(kept[peer], kept[SELF_TUNED], **look)
+    a.set(title="Each set kept back", xlabel="Peer (%)", ylabel="Self-tuned (%)")
     for ax, name in ((b, "kept back"), (c, "development")):
         part = errors.loc[name].drop(columns="Commonest class")
         gaps = part.drop(columns=SELF_TUNED).sub(part[SELF_TUNED], axis=0)
@@ -96,7 +114,7 @@ def controls(permuted_errors, spectra_errors):
     figure, (a, b) = plots.panels(1, 2, aspect=0.65)
     shuffled = 100 * permuted_errors.pivot_table("error", "problem", "method")
     a.axline((40, 40), slope=1, color="0.6", linewidth=0.6, zorder=0)
-    for method in (SELF_TUNED, "Linear SVM"):
+    for method in shuffled.columns.drop("Commonest class"):
         look = plots.look(method) | {"linestyle": ""}
         a.plot(shuffled["Commonest class"], shuffled[method], label=method, **look)
     a.set(title="Permuted labels", xlabel="Error of the commonest class (%)", ylabel="Error (%)")
@@ -114,8 +132,12 @@ def controls(permuted_errors, spectra_errors):
     return figure
 
 
-def _beside_best_peer(errors):
-    """The self-tuned rows, and those of the peer with each problem's lowest mean error."""
-    means = errors.pivot_table("error", "problem", "method").drop(columns=SELF_TUNED)
-    is_best = errors["method"] == errors["problem"].map(means.idxmin(axis=1))
-    return errors[is_best | (errors["method"] == SELF_TUNED)]
+def _is_peer(errors):
+    """Mark the rows that are neither the self-tuned estimator's nor a reader's method's."""
+    return (errors["method"] != SELF_TUNED) & errors.reindex(columns=["yours"])["yours"].isna()
+
+
+def _is_best_peer(errors):
+    """Mark the rows of the peer with each problem's lowest mean error."""
+    means = errors[_is_peer(errors)].pivot_table("error", "problem", "method")
+    return errors["method"] == errors["problem"].map(means.idxmin(axis=1))

@@ -7,6 +7,20 @@ from ._marks import log_scale, log_ticks
 COSTS = {"seconds": "CPU time (s)", "megabytes": "Peak memory (MB)"}
 
 
+def same_answer(solutions):
+    """The partial derivatives of the first 20 of {n_features} variables at {n_samples} samples.
+    (a) One solver against the other. (b) Their difference."""
+    figure, (a, b) = plots.panels(1, 2, width=0.75)
+    look = plots.look("Matrix-free solve") | {"linestyle": "", "markersize": 2}
+    a.axline((0, 0), slope=1, color="0.6", linewidth=0.6, zorder=0)
+    a.plot(solutions["dense"], solutions["dense"] + solutions["difference"], **look)
+    a.set(title="Derivatives", xlabel="Dense solve", ylabel="Matrix-free solve")
+    b.plot(solutions["dense"], solutions["difference"].abs(), **look)
+    b.set(title="Difference", xlabel="Dense solve", ylabel="Absolute difference", yscale="log")
+    plots.letter([a, b])
+    return figure
+
+
 def solvers(solver_costs):
     """Time and memory against the number of samples (a, b) and of variables (c, d). Each mark is
     one of {n_seeds} data sets, and lines join the medians. The dense solve is not run beyond

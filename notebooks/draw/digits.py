@@ -25,7 +25,7 @@ def directions(loadings):
     the outer product's trace or, for PCA, of the variance. Each image is on its own scale."""
     columns = ["direction_1", "direction_2", "direction_3", "importance"]
     methods = loadings.groupby("method", sort=False)
-    figure, ax = plots.panels(width=0.7, aspect=0.62)
+    figure, ax = plots.panels(width=0.7, aspect=0.05 + 0.19 * len(methods))
     tiles = [[image(pixels, column) for column in columns] for _, pixels in methods]
     names = [name.replace(", ", ",\n") for name, _ in methods]
     mosaic(ax, tiles, names, ["1", "2", "3", "Importance"], crop=0).set_xlabel("Direction", x=0.375)
@@ -35,8 +35,9 @@ def directions(loadings):
 
 def projection(test_images):
     """All the test images, on two directions learned from {n_train} training images."""
-    figure, axes = plots.panels(1, 3, aspect=0.9)
-    for ax, (method, rows) in zip(axes, test_images.groupby("method", sort=False), strict=True):
+    methods = test_images.groupby("method", sort=False)
+    figure, axes = plots.panels(1, len(methods), aspect=0.9, squeeze=False)
+    for ax, (method, rows) in zip(axes.flat, methods, strict=True):
         digits = "Digit " + rows["digit"].astype(str)
         plots.projection(ax, rows[["first", "second"]], digits, s=3, alpha=0.6, rasterized=True)
         ax.set_title(method)

@@ -7,15 +7,31 @@ from ._marks import rows_of_methods, write_entries
 SHARE = "Tasks' own share q"
 
 
-def simulation(simulation_errors, task_relevance):
+def tasks(task_relevance):
+    """The root mean square of each partial derivative, for four tasks of {n_per_task} samples each
+    at $q$ = {shown_share}."""
+    figure, axes = plots.panels(1, 2, aspect=0.5)
+    top = task_relevance[["truth", "relevance"]].max(axis=None)
+    for ax, column, title in zip(axes, ["truth", "relevance"], ["Truth", "Joint fit"], strict=True):
+        matrix = task_relevance.pivot_table(index="task", columns="variable", values=column)
+        extent = (0.5, matrix.shape[1] + 0.5, len(matrix) + 0.5, 0.5)
+        image = ax.imshow(matrix, aspect="auto", vmin=0, vmax=top, extent=extent)
+        ax.set(title=title, xlabel="Variable", ylabel="Task")
+        ax.set(xticks=matrix.columns, yticks=matrix.index)
+    figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1)), label="Relevance")
+    plots.letter(axes)
+    return figure
+
+
+def simulation(simulation_errors):
     """Four simulated tasks of {n_per_task} samples each. (a) Relative error of the gradient: mean
     and 95% interval over {n_seeds} data sets. (b) The same at $q$ = {shown_share}, beside
-    a self-tuned fit of one task. (c) The sharing chosen; a larger mark is a more frequent choice.
-    (d) The root mean square of each partial derivative in one joint fit at that $q$."""
-    figure, ((a, b), (c, d)) = plots.panels(2, 2, aspect=0.6)
+    a self-tuned fit of one task. (c) The sharing that cross-validation chose; a larger mark is a
+    more frequent choice."""
+    figure, (a, b, c) = plots.panels(1, 3, min_width=2.1)
     swept = simulation_errors.dropna(subset="sharing")
     plots.sweep(a, swept, "own_share", "gradient_error")
-    a.set(title="From equal to unrelated tasks", xlabel=SHARE, ylabel="Gradient error")
+    a.set(title="Equal to unrelated tasks", xlabel=SHARE, ylabel="Gradient error")
 
     shown = simulation_errors.loc[simulation_errors["sharing"].isna(), "own_share"].iloc[0]
     plots.intervals(b, simulation_errors[simulation_errors["own_share"] == shown], "gradient_error")
@@ -25,15 +41,9 @@ def simulation(simulation_errors, task_relevance):
     counts = joint.groupby(["own_share", "sharing"]).size()
     areas = 70 * counts / joint["repeat"].nunique()
     c.scatter(*zip(*counts.index, strict=True), areas, plots.look("Multi-task")["color"])
-    c.set(title="Cross-validation's choice", xlabel=SHARE, ylabel="Sharing s", ylim=(-0.1, 1.1))
+    c.set(title="The sharing chosen", xlabel=SHARE, ylabel="Sharing s", ylim=(-0.1, 1.1))
 
-    matrix = task_relevance.pivot_table(index="task", columns="variable", values="relevance")
-    extent = (0.5, matrix.shape[1] + 0.5, len(matrix) + 0.5, 0.5)
-    image = d.imshow(matrix, aspect="auto", vmin=0, extent=extent)
-    d.set(title="Each task's variables", xlabel="Variable", ylabel="Task")
-    d.set(xticks=matrix.columns, yticks=matrix.index)
-    figure.colorbar(image, cax=d.inset_axes((1.03, 0, 0.04, 1)), label="Relevance")
-    plots.letter([a, b, c, d])
+    plots.letter([a, b, c])
     plots.legend(figure)
     return figure
 

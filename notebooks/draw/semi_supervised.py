@@ -7,18 +7,33 @@ from ._marks import log_ticks, rows_of_methods
 ERRORS = {"function_error": "Function", "gradient_error": "Gradient along the roll"}
 
 
-def roll(roll_samples, roll_errors):
+def filled_in(roll_samples):
     """(a) The {n_roll} samples of a roll from above, shaded by their responses. The ringed ones
-    were given and the others filled in. (b, c) Relative errors at new points: mean and 95% interval
-    over {n_seeds} data sets. The default fit sees only the labelled samples."""
-    figure, axes = plots.panels(1, 3, aspect=0.9)
+    were given and the others filled in. (b) The fitted against the true slope uphill along the
+    roll, at each sample. The default fit sees only the labelled samples."""
+    figure, axes = plots.panels(1, 2, width=0.8, aspect=0.85)
     shading = {"c": "y", "cmap": plots.diverging(), "vmin": -1.2, "vmax": 1.2}
     ax, given = axes[0], roll_samples[roll_samples["labelled"]]
     dots = ax.scatter("x1", "x3", 7, data=roll_samples, linewidths=0, label="_", **shading)
     ax.scatter("x1", "x3", 22, data=given, linewidths=0.7, edgecolors="k", label="_", **shading)
     ax.set(title="Filled-in responses", xlabel="x₁", ylabel="x₃", aspect="equal")
     figure.colorbar(dots, cax=ax.inset_axes((1.04, 0, 0.05, 1)), label="y", ticks=[-1, 0, 1])
-    for ax, (error, title) in zip(axes[1:], ERRORS.items(), strict=True):
+    ax = axes[1]
+    for column, method in {"slope": "Semi-supervised", "slope_alone": "Default fit"}.items():
+        look = plots.look(method) | {"linestyle": "", "markersize": 2, "markeredgewidth": 0}
+        ax.plot(roll_samples["true_slope"], roll_samples[column], label=method, **look)
+    ax.axline((0, 0), slope=1, label="Truth", **plots.look("Truth"))
+    ax.set(title="Slope along the roll", xlabel="True slope", ylabel="Fitted slope")
+    plots.letter(axes)
+    plots.legend(figure, markerscale=2)
+    return figure
+
+
+def roll(roll_errors):
+    """Relative errors at new points of the roll: mean and 95% interval over {n_seeds} data sets of
+    {n_roll} samples. The default fit sees only the labelled samples."""
+    figure, axes = plots.panels(1, 2, width=0.8, aspect=0.8)
+    for ax, (error, title) in zip(axes, ERRORS.items(), strict=True):
         plots.sweep(ax, roll_errors, "labelled", error)
         ax.set(title=title, xlabel="Labelled samples", ylabel="Relative error", ylim=(0, None))
         log_ticks(ax, roll_errors["labelled"])

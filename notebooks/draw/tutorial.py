@@ -50,7 +50,7 @@ def directions(gradients, eigenvectors):
     return figure
 
 
-def many_variables(importances, surface, arrows, new_samples):
+def many_variables(importances, surface, wide_arrows, new_samples):
     """The same samples among {n_features} variables. (a) Each variable's share of the outer
     product's trace; only the first two matter. (b) The self-tuned gradient in their plane, over the
     true contours. (c) New samples on its two directions. (d) The same samples on the first two
@@ -67,7 +67,7 @@ def many_variables(importances, surface, arrows, new_samples):
         rows = new_samples[new_samples["method"] == method]
         dots = _responses(ax, rows["first"], rows["second"], rows["y"], size=9)
         ax.set(title=title, xlabel="Direction 1", ylabel="Direction 2", box_aspect=1)
-    _arrows(b, surface, arrows, "Among many", "Learned gradient", dots.norm)
+    _arrows(b, surface, wide_arrows, "Among many", "Learned gradient", dots.norm)
     figure.colorbar(dots, cax=d.inset_axes((1.05, 0, 0.05, 1)), label="Response")
     plots.letter([a, b, c, d])
     methods = importances["method"].unique()

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from gradlearn import OuterProduct, diffusion_operator, gradient_wavelets
+from gradlearn import OuterProduct, diffusion_operator
 from gradlearn.compendium import Table
 from gradlearn.datasets import load_digits
 from gradlearn.graphs.network import RIDGE, ridge_correlations, strongest_edges
@@ -21,13 +21,12 @@ LABELS = {"labels": "Whether the labels were true or permuted"}
 def pixel_tables(seed, n_images, n_pixels, n_repeats):
     X, y, _, _ = load_digits((3, 5, 6, 8, 9))
     pixels = np.sort(np.argsort(-X.var(axis=0), kind="stable")[:n_pixels])
-    places = pd.DataFrame({"row": pixels // 28, "column": pixels % 28})
     learner = GradientsOnly(weight_width=1.0, tol=1e-2)
     rng = np.random.default_rng([seed, 1])
     # No image is used twice, so the repeats are independent.
     draws = rng.choice(len(y), (n_repeats, n_images // 2 * 2), replace=False)
 
-    rows, first = [], None
+    rows = []
     for repeat, draw in enumerate(draws):
         images, digits = X[draw][:, pixels], y[draw]
         sources = {
@@ -36,17 +35,19 @@ def pixel_tables(seed, n_images, n_pixels, n_repeats):
             "Class means": (ClassMeans(), digits),
         }
         halves = [slice(0, None, 2), slice(1, None, 2)]
-        powers = {
-            name: [_powers(model.fit(images[half], labels[half]).outer_product_) for half in halves]
+        products = {
+            name: [model.fit(images[half], labels[half]).outer_product_ for half in halves]
             for name, (model, labels) in sources.items()
         }
+        powers = {name: list(map(_powers, pair)) for name, pair in products.items()}
         ink = _powers(OuterProduct.from_factor((images - images.mean(axis=0))[halves[1]].T))
         for name, (one, other) in powers.items():
             for length, a, b, c in zip(LENGTHS, one, other, ink, strict=True):
                 edges = [set(strongest_edges(power, n_pixels)) for power in (a, b)]
                 shared = len(edges[0] & edges[1]) / n_pixels
                 rows.append((name, repeat, length, _correlation(a, b), _correlation(a, c), shared))
-        first = first or powers
+        if repeat == 0:
+            first, leading = powers, sum(g.diagonal() for g in products["True labels"]).argmax()
     columns = {
         "method": "The gradient with true or permuted labels, or the covariance of the class means",
         "repeat": "Number of the set of images",
@@ -58,10 +59,12 @@ def pixel_tables(seed, n_images, n_pixels, n_repeats):
     agreement = pd.DataFrame(rows, columns=list(columns))
     yield Table("pixel_agreement", agreement, "One row per source, repeat and scale.", columns)
 
-    whole = learner.fit(X[draws[0]][:, pixels], y[draws[0]]).outer_product_
-    yield from _bases(whole, places)
     del first["Class means"]
-    yield from _halves(first, places, whole.ranking()[0])
+    yield from _halves(first, _places(pixels), leading)
+
+
+def _places(pixels):
+    return pd.DataFrame({"row": pixels // 28, "column": pixels % 28})
 
 
 def _powers(outer_product):
@@ -77,8 +80,8 @@ def _correlation(a, b):
     return np.corrcoef(a[above], b[above])[0, 1]
 
 
-def _bases(outer_product, places):
-    tree = gradient_wavelets(outer_product, np.arange(len(places)))
+def pixel_scales(tree, outer_product, pixels):
+    places = _places(pixels)
     levels = [level for level in LEVELS if level < len(tree.operators)]
     # Follow three pixels through the levels: those on which a middle level's first functions peak.
     anchors = tree.scaling_functions[levels[len(levels) // 2]][:, :3].argmax(axis=0)

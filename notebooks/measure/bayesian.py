@@ -20,7 +20,6 @@ DATA_SET = {
 
 
 def measure(seed, n_seeds, n_wide_seeds, n_samples, n_features, n_wide_features, n_resamples):
-    yield example(seed, n_samples, n_features)
     of_gradients, of_summaries = [], []
     for p, repeats in ((n_features, n_seeds), (n_wide_features, n_wide_seeds)):
         for (number, name), repeat in product(enumerate(FUNCTIONS), range(repeats)):
@@ -87,9 +86,8 @@ def bootstrap(train, points, n_resamples, rng):
     return np.array([centre - half, centre + half])
 
 
-def example(seed, n_samples, n_features):
-    train = make_function("interaction", n_samples, n_features=n_features, random_state=seed)
-    model = BayesianGradientRegressor(random_state=seed).fit(train.X, train.y)
+def posterior(model, train):
+    n_features = train.X.shape[1]
     x, variables = np.linspace(-1, 1, 41), np.arange(1, n_features + 1)
     line = np.outer(x, np.eye(n_features)[0])
     slope, band = model.gradient(line)[:, 0], model.gradient_interval(line)[..., 0]
@@ -109,4 +107,4 @@ def example(seed, n_samples, n_features):
     }
     rows = [(name, *row) for name, values in quantities.items() for row in np.transpose(values)]
     frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("estimates", frame, "One row per estimate, from one data set.", columns)
+    yield Table("estimates", frame, "One row per estimate, from one data set.", columns)

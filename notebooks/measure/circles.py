@@ -1,16 +1,21 @@
 """Circles among noise variables: rankings, directions, probabilities and two controls."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
+from scipy.linalg import orth
 from scipy.stats import ortho_group
 from sklearn.base import clone
 from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 
-from gradlearn import GradientClassifier, GradientClassifierCV
+from gradlearn import GradientClassifierCV
 from gradlearn.compendium import Table
+from gradlearn.compendium.methods import directions_of, importances_of
 from gradlearn.datasets import make_circles
 
 from ._studies import TAYLOR, TUNED, GradientsOnly, entries, neighbours_error, stacked
@@ -19,6 +24,13 @@ LABEL = {"label": "The class: +1 for the disc, -1 for the ring"}
 METHOD = {"method": "The estimator"}
 REPEAT = {"repeat": "Number of the data set"}
 NOISE = {"noise_sd": "Standard deviation of the noise variables"}
+
+
+def data_set(seed, n_per_class, n_features, repeat, level):
+    """A training set and a test set. Those of the notebook are repeat 0."""
+    rng = np.random.default_rng([seed, repeat])
+    options = {"n_features": n_features, "noise": level, "random_state": rng}
+    return *make_circles(n_per_class, **options), *make_circles(250, **options)
 
 
 def measure(
@@ -32,13 +44,9 @@ def measure(
     n_seeds,
     n_ranking_seeds,
 ):
-    def draw(repeat, level):
-        """A training set and a test set."""
-        rng = np.random.default_rng([seed, repeat])
-        options = {"n_features": n_features, "noise": level, "random_state": rng}
-        return *make_circles(n_per_class, **options), *make_circles(250, **options)
-
-    X, y, X_test, y_test = draw(0, noise)
+    """The search for the Taylor fit's settings, the sweep over noise, and the rankings."""
+    draw = partial(data_set, seed, n_per_class, n_features)
+    X, y, _, _ = draw(0, noise)
     search = GridSearchCV(
         Pipeline([("fit", GradientsOnly(2, residual="taylor")), ("vote", KNeighborsClassifier(5))]),
         {"fit__kernel_width": kernel_widths, "fit__lambda_g": penalties},
@@ -46,38 +54,52 @@ def measure(
         cv=StratifiedKFold(5, shuffle=True, random_state=seed),
     )
     taylor = search.fit(X, y).best_estimator_["fit"]
-    tuned = GradientClassifierCV(2, verbose=False, random_state=seed).fit(X, y)
     yield Table(
         "settings",
         pd.DataFrame({"kernel_width": [taylor.kernel_width], "lambda_g": [taylor.lambda_g]}),
         "What cross-validation chose for the Taylor fit.",
         {"kernel_width": "In median distances", "lambda_g": "The penalty on the gradient"},
     )
-    yield from relevance(X, y, taylor, tuned)
-    yield from directions(X, y, X_test, y_test, taylor, tuned)
-    yield probabilities(X, y, X_test, y_test, taylor, tuned)
-    yield noise_sweep(draw, noise_levels, n_seeds, seed, taylor, tuned)
+    methods = {
+        TUNED: GradientClassifierCV(2, verbose=False, random_state=seed),
+        TAYLOR: taylor,
+        "PCA": PCA(2, svd_solver="full"),
+        "Highest variance": SelectKBest(lambda X, y: X.var(axis=0), k=2),
+    }
+    yield noise_sweep(methods, draw, noise_levels, n_seeds, seed)
     yield rankings(draw, noise, n_ranking_seeds, taylor)
 
 
-def relevance(X, y, taylor, tuned):
+def join(method, seed, n_per_class, n_features, noise, noise_levels, n_seeds):
+    """A reader's method, on the data sets of the sweep and of the notebook."""
+    draw = partial(data_set, seed, n_per_class, n_features)
+    yield noise_sweep({method.name: method(2)}, draw, noise_levels, n_seeds, seed)
+    X, y, _, _ = draw(0, noise)
+    if (shares := importances_of(method(2).fit(X, y))) is not None:
+        yield importances({method.name: shares})
+
+
+def importances(shares):
+    frames = {
+        method: pd.DataFrame({"variable": range(1, len(values) + 1), "share": values})
+        for method, values in shares.items()
+    }
+    return Table(
+        "importances",
+        stacked(frames, "method"),
+        "One row per estimator and variable.",
+        METHOD | {"variable": "Its number", "share": "Its share of the outer product's trace"},
+    )
+
+
+def relevance(tuned, taylor, X, y):
     yield Table(
         "samples",
         pd.DataFrame({"x1": X[:, 0], "x2": X[:, 1], "label": y}),
         "One row per training sample.",
         {"x1": "First variable", "x2": "Second variable"} | LABEL,
     )
-    variables = range(1, X.shape[1] + 1)
-    shares = {
-        method: pd.DataFrame({"variable": variables, "share": model.feature_importances_})
-        for method, model in {TAYLOR: taylor, TUNED: tuned}.items()
-    }
-    yield Table(
-        "importances",
-        stacked(shares, "method"),
-        "One row per estimator and variable.",
-        METHOD | {"variable": "Its number", "share": "Its share of the outer product's trace"},
-    )
+    yield importances({TAYLOR: taylor.feature_importances_, TUNED: tuned.feature_importances_})
     gamma = taylor.outer_product_
     yield Table(
         "outer_product",
@@ -87,8 +109,7 @@ def relevance(X, y, taylor, tuned):
     )
 
 
-def directions(X, y, X_test, y_test, taylor, tuned):
-    untuned = GradientsOnly(2, residual="taylor").fit(X, y)
+def projection(tuned, taylor, untuned, X_test, y_test):
     spectra, points = {}, {}
     for method, model in {TAYLOR: taylor, "Taylor, untuned": untuned, TUNED: tuned}.items():
         gamma = model.outer_product_
@@ -116,15 +137,7 @@ def directions(X, y, X_test, y_test, taylor, tuned):
     )
 
 
-def probabilities(X, y, X_test, y_test, taylor, tuned):
-    calibrated = GradientClassifier(**taylor.get_params())
-    best = taylor.outer_product_.ranking()[:2]
-    fits = {
-        "Taylor, all variables": clone(calibrated).fit(X, y).predict_proba(X_test),
-        "Taylor, top two": clone(calibrated).fit(X[:, best], y).predict_proba(X_test[:, best]),
-        TUNED: tuned.predict_proba(X_test),
-        "Five nearest neighbours": KNeighborsClassifier(5).fit(X, y).predict_proba(X_test),
-    }
+def probabilities(fits, X_test, y_test):
     new = pd.DataFrame({"radius": np.hypot(*X_test[:, :2].T), "label": y_test})
     columns = {
         "fit": "The classifier, and the variables that it was given",
@@ -132,10 +145,19 @@ def probabilities(X, y, X_test, y_test, taylor, tuned):
         "probability": "Predicted probability of the disc",
     }
     frame = stacked({fit: new.assign(probability=p[:, 1]) for fit, p in fits.items()}, "fit")
-    return Table("predictions", frame, "One row per classifier and new sample.", columns | LABEL)
+    yield Table("predictions", frame, "One row per classifier and new sample.", columns | LABEL)
 
 
-def noise_sweep(draw, levels, n_seeds, seed, taylor, tuned):
+def in_plane(fit, rotation):
+    """The share of the circles' plane that a fit's directions hold; NaN if it has none."""
+    if hasattr(fit, "get_support"):
+        directions = np.eye(len(rotation))[fit.get_support()]
+    elif (directions := directions_of(fit, 2)) is None:
+        return np.nan
+    return ((rotation @ orth(directions.T))[:2] ** 2).sum() / 2
+
+
+def noise_sweep(methods, draw, levels, n_seeds, seed):
     rows = []
     for level in levels:
         for repeat in range(n_seeds):
@@ -145,17 +167,13 @@ def noise_sweep(draw, levels, n_seeds, seed, taylor, tuned):
                 X.shape[1], random_state=np.random.default_rng([seed, repeat, 1])
             )
             for axes, rotation in {"original": identity, "rotated": turned}.items():
-                seen = X @ rotation
-                found = {
-                    TUNED: clone(tuned).fit(seen, y).components_,
-                    TAYLOR: clone(taylor).fit(seen, y).components_,
-                    "PCA": PCA(2, svd_solver="full").fit(seen).components_,
-                    "Highest variance": identity[np.argsort(-seen.var(axis=0))[:2]],
-                }
-                for method, components in found.items():
-                    back = rotation @ components.T
-                    error = neighbours_error(X @ back, y, X_test @ back, y_test)
-                    rows.append((axes, level, repeat, method, error, (back[:2] ** 2).sum() / 2))
+                seen, new = X @ rotation, X_test @ rotation
+                for name, method in methods.items():
+                    method.fit(seen, y)
+                    error = neighbours_error(
+                        method.transform(seen), y, method.transform(new), y_test
+                    )
+                    rows.append((axes, level, repeat, name, error, in_plane(method, rotation)))
     columns = {"axes": "Whether the variables were first mixed by a random rotation"}
     columns |= NOISE | REPEAT
     columns |= {

@@ -2,10 +2,14 @@
 
 from itertools import product
 
+import numpy as np
 import pandas as pd
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+from sklearn.preprocessing import StandardScaler
 
 from gradlearn import GradientClassifierCV, GradientRegressorCV
 from gradlearn.compendium import Table
+from gradlearn.compendium.methods import directions_of
 from gradlearn.datasets.benchmark import (
     FUNCTIONS,
     FURTHER_PROBLEMS,
@@ -17,6 +21,7 @@ from gradlearn.datasets.fields import FIELDS
 from gradlearn.datasets.tables import CLASS_TABLES, NUMERIC_TABLES, load_table
 
 from ._recorded import recorded_table
+from ._studies import stacked
 
 ERRORS = {
     "subspaces": "Subspace error, from 0 (exact) to 1 (orthogonal)",
@@ -81,6 +86,68 @@ def measure(seed, n_seeds, problems, recorded):
     }
     frame = pd.DataFrame([(*run, refit(*run)) for run in runs], columns=list(columns))
     yield Table("refits", frame, "One row per recorded fit that is made again.", columns)
+
+
+def join(method, recorded):
+    """A reader's method, on the data sets and splits that the peers were recorded on."""
+    for name, score in {"subspaces": joined_subspace, "tables": joined_prediction}.items():
+        table = recorded_table(recorded, name, ERRORS[name])
+        runs = table.frame[["set", "problem", "seed"]].drop_duplicates()
+        rows = []
+        for group, problem, seed in runs.to_numpy():
+            with method.attempt(problem):
+                rows.append((group, problem, seed, method.name, score(method, problem, seed), True))
+        columns = {key: table.columns[key] for key in [*runs, "method", "error"]}
+        columns["yours"] = "Marks a reader's method, which is not counted among the peers"
+        frame = pd.DataFrame(rows, columns=list(columns))
+        yield Table(table.name, frame, "One row per fit.", columns)
+
+
+def joined_subspace(method, name, seed):
+    problem = make_problem(name, seed)
+    fit = method(len(problem.truth)).fit(problem.X, problem.y)
+    if (directions := directions_of(fit, len(problem.truth))) is None:
+        raise ValueError(
+            "It has no components_ or feature_importances_, so no directions to score."
+        )
+    return subspace_error(directions, problem.truth)
+
+
+def joined_prediction(method, name, seed):
+    """Extra trees on three coordinates; the split and the loss are those of benchmarks/tasks.py."""
+    table, classes = load_table(name), name in CLASS_TABLES
+    X, y = table.drop(columns="y").to_numpy(float), table["y"].to_numpy()
+    order = np.random.default_rng(seed).permutation(len(y))
+    train, test = np.split(order, [min(200, 2 * len(y) // 3)])
+    if classes:
+        y = np.unique(y, return_inverse=True)[1]
+    X = StandardScaler().fit(X[train]).transform(X)
+    Z = np.asarray(method(3).fit(X[train], y[train]).transform(X))
+    trees = (ExtraTreesClassifier if classes else ExtraTreesRegressor)(random_state=0)
+    trees.fit(Z[train], y[train])
+    if not classes:
+        return np.sqrt(np.mean((trees.predict(Z[test]) - y[test]) ** 2) / y[test].var())
+    misses = trees.predict_proba(Z[test]) - (y[test, None] == trees.classes_)
+    return np.sum(misses**2) / len(test)
+
+
+def one_problem(fits, problem):
+    found = {"Truth": problem.truth} | {name: fit.components_ for name, fit in fits.items()}
+    frames = {
+        name: pd.DataFrame(problem.X @ directions[:2].T)
+        .reindex(columns=[0, 1], fill_value=0)
+        .set_axis(["first", "second"], axis=1)
+        .assign(y=problem.y, error=subspace_error(directions, problem.truth))
+        for name, directions in found.items()
+    }
+    columns = {
+        "method": "How the directions were found",
+        "first": "Coordinate along the first direction",
+        "second": "Coordinate along the second direction",
+        "y": "The response",
+        "error": ERRORS["subspaces"] + "; the same for all samples",
+    }
+    yield Table("projections", stacked(frames, "method"), "One row per fit and sample.", columns)
 
 
 def definitions():

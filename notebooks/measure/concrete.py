@@ -1,4 +1,4 @@
-"""Concrete: one fit, its curves and interactions, and prescriptions judged by a second fit."""
+"""Concrete: the tables of the notebook's fit, and its prescriptions as a second fit judges them."""
 
 import warnings
 
@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import RidgeCV
-from sklearn.model_selection import GroupShuffleSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from gradlearn import GradientRegressorCV, effect_curves, interactions, prescribe
+from gradlearn import effect_curves, prescribe
 from gradlearn.compendium import Table
-from gradlearn.datasets import load_table
 
 # Typical densities of the solid particles and liquids, in kg a litre. The data give none.
 DENSITIES = pd.Series(
@@ -21,26 +19,16 @@ DENSITIES = pd.Series(
 )
 INGREDIENTS = list(DENSITIES.index)
 PLANS = {"Cement only": ["cement"], "All ingredients": INGREDIENTS}
+CURVE = {
+    "feature": "The variable",
+    "value": "Its value, in kg per cubic metre, or days for age",
+    "effect": "Accumulated local effect on strength, in MPa",
+    "low": "Lower end of the pointwise 95% band",
+    "high": "Upper end of that band",
+}
 
 
-def measure(seed, n_rows, n_mixtures, gain):
-    X = load_table("concrete").head(n_rows)
-    y = X.pop("y")
-    recipe = X.groupby(INGREDIENTS).ngroup()
-    train, test = next(GroupShuffleSplit(test_size=0.6, random_state=seed).split(X, y, recipe))
-    at_28_days = test[X["age"].iloc[test] == 28]
-    model, second = (
-        GradientRegressorCV(standardize=True, verbose=False, random_state=seed).fit(
-            X.iloc[rows], y.iloc[rows], groups=recipe.iloc[rows]
-        )
-        for rows in (train, at_28_days)
-    )
-    yield _predictions(model, X, y, train, test, seed)
-    yield from _effects(model, X.iloc[train])
-    yield from _prescriptions(model, second, X.iloc[train], X.iloc[at_28_days[:n_mixtures]], gain)
-
-
-def _predictions(model, X, y, train, test, seed):
+def accuracy(model, X, y, train, test, seed):
     peers = {
         "Extra trees": ExtraTreesRegressor(random_state=seed),
         "Ridge": make_pipeline(StandardScaler(), RidgeCV()),
@@ -49,7 +37,7 @@ def _predictions(model, X, y, train, test, seed):
         name: peer.fit(X.iloc[train], y.iloc[train]) for name, peer in peers.items()
     }
     known = {"row": test, "measured": y.iloc[test]}
-    return Table(
+    yield Table(
         "predictions",
         pd.concat(
             pd.DataFrame({"method": name} | known | {"predicted": fit.predict(X.iloc[test])})
@@ -65,16 +53,11 @@ def _predictions(model, X, y, train, test, seed):
     )
 
 
-def _effects(model, X):
-    columns = {
-        "feature": "The variable",
-        "value": "Its value, in kg per cubic metre, or days for age",
-        "effect": "Accumulated local effect on strength, in MPa",
-        "low": "Lower end of the pointwise 95% band",
-        "high": "Upper end of that band",
-    }
-    yield Table("curves", effect_curves(model, X), "One row per point of a curve.", columns)
-    pairs = interactions(model, X)
+def effects(curves):
+    yield Table("curves", curves, "One row per point of a curve.", CURVE)
+
+
+def interactions(pairs, model, X):
     yield Table(
         "pairs",
         pairs,
@@ -92,11 +75,11 @@ def _effects(model, X):
         "split_curves",
         pd.concat(effect_curves(model, rows, [a]).assign(rows=k) for k, rows in halves.items()),
         "The curve of one variable of the strongest pair, at low and high values of the other.",
-        columns | {"rows": "The training rows over which the curve was averaged"},
+        CURVE | {"rows": "The training rows over which the curve was averaged"},
     )
 
 
-def _prescriptions(model, second, seen, start, gain):
+def prescriptions(model, second, seen, start, gain):
     checks, amounts = [], []
     before, spreads = model.predict(start), seen[INGREDIENTS].std(ddof=0).replace(0, 1)
     for plan, vary in PLANS.items():

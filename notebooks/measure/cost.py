@@ -66,6 +66,18 @@ def measure(
     yield Table("fit_costs", frame, "One row per data set and path.", columns, timings=list(COSTS))
 
 
+def same_answer(dense, matrix_free):
+    columns = {
+        "dense": "A partial derivative by the dense solve",
+        "difference": "The matrix-free solve's minus that",
+    }
+    values = np.column_stack([dense[:, :20].ravel(), (matrix_free - dense)[:, :20].ravel()])
+    about = "One row per sample, for each of the first 20 variables."
+    frame = pd.DataFrame(values, columns=list(columns))
+    # The differences are rounding, which is the machine's.
+    yield Table("solutions", frame, about, columns, timings=["difference"])
+
+
 def cost_of(call, *arguments, **options):
     """The call's result, and its seconds and megabytes."""
     tracemalloc.start()

@@ -25,8 +25,6 @@ def measure(seed, n_seeds, n_samples, height, neighbours, pointwise_stretches):
         fit = GradientRegressor(solver="landmark").fit(train.X, train.y)
         return train, test, FrozenEstimator(fit)
 
-    yield example(*draw(height, 0))
-
     maps = MAPS + [
         ("Pointwise map", {"affinity": "pointwise", "stretch": s}) for s in pointwise_stretches
     ]
@@ -62,14 +60,13 @@ def score(model, train, test):
     return abs(spearmanr(model.transform(test.X)[:, 0].round(9), test.latent[:, 0]).statistic)
 
 
-def example(train, test, gradient):
+def embedding(model, plain, test):
     points = pd.DataFrame(
         {"x1": test.X[:, 0], "x3": test.X[:, 2], "u": test.latent[:, 0], "y": test.y}
     )
-    for column, (_, options) in zip(["outer_product_map", "plain_map"], MAPS, strict=True):
-        model = GradientDiffusionMap(gradient, **options).fit(train.X, train.y)
-        points[column] = model.transform(test.X)[:, 0]
-    return Table(
+    for column, fit in {"outer_product_map": model, "plain_map": plain}.items():
+        points[column] = fit.transform(test.X)[:, 0]
+    yield Table(
         "new_points",
         points,
         "One row per new point of the first roll.",

@@ -1,5 +1,7 @@
 """Directions that tell two handwritten digits apart, from few images and from all."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
@@ -11,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 from gradlearn import GradientClassifier, GradientClassifierCV
 from gradlearn.compendium import Table
+from gradlearn.compendium.methods import importances_of
 from gradlearn.datasets import load_digits
 
 from ._studies import TAYLOR, TUNED, GradientsOnly, neighbours_error, stacked
@@ -21,16 +24,17 @@ METHOD = {"method": "How the directions were found"}
 PAPERS_WIDTHS = {"residual": "taylor", "weight_width": 1.0, "tol": 1e-4}
 
 
+def draw(X_all, y_all, seed, size, repeat):
+    """Training images, in the digits' overall proportions; the notebook's is repeat 0."""
+    X, _, y, _ = train_test_split(
+        X_all, y_all, train_size=size, stratify=y_all, random_state=1000 * seed + repeat
+    )
+    return X, y
+
+
 def measure(seed, pair, n_train, train_sizes, dimensions, n_draws, n_all, n_principal):
+    """Test errors by number of images and of directions, and from all the images."""
     X_all, y_all, X_test, y_test = load_digits(pair)
-
-    def draw(size, repeat):
-        """Training images, with the two digits in their overall proportions."""
-        X, _, y, _ = train_test_split(
-            X_all, y_all, train_size=size, stratify=y_all, random_state=1000 * seed + repeat
-        )
-        return X, y
-
     most = max(3, *dimensions)
     methods = {
         TUNED: GradientClassifierCV(most, verbose=False, random_state=seed),
@@ -41,18 +45,47 @@ def measure(seed, pair, n_train, train_sizes, dimensions, n_draws, n_all, n_prin
         "Shrinkage LDA": LinearDiscriminantAnalysis(solver="eigen", shrinkage=0.5),
     }
     rows = []
-    for size in sorted({*train_sizes, n_train}):
-        for repeat in range(n_draws):
-            X, y = draw(size, repeat)
-            fits = {name: clone(method).fit(X, y) for name, method in methods.items()}
-            for name, fit in fits.items():
-                Z, Z_test = fit.transform(X), fit.transform(X_test)
-                for k in sorted({1, *dimensions}) if size == n_train else [1]:
-                    error = neighbours_error(Z[:, :k], y, Z_test[:, :k], y_test)
-                    rows.append((size, k, repeat, name, error))
-            if (size, repeat) == (n_train, 0):
-                shown = {name: fits[name] for name in (TUNED, TAYLOR, "PCA")}
-                yield from pictures(X, y, X_test, y_test, shown)
+    for size, repeat, counts in settings(n_train, train_sizes, dimensions, n_draws):
+        X, y = draw(X_all, y_all, seed, size, repeat)
+        for name, method in methods.items():
+            Z, Z_test = method.fit(X, y).transform(X), method.transform(X_test)
+            for k in counts:  # the first k of these directions are those of a fit with k
+                error = neighbours_error(Z[:, :k], y, Z_test[:, :k], y_test)
+                rows.append((size, k, repeat, name, error))
+    yield errors(rows)
+
+    X, y = (X_all, y_all) if n_all is None else draw(X_all, y_all, seed, n_all, 0)
+    yield from all_images(X, y, X_test, y_test, n_principal, seed)
+
+
+def join(method, seed, pair, n_train, train_sizes, dimensions, n_draws):
+    """A reader's method, on the training images of the sweep and of the notebook."""
+    X_all, y_all, X_test, y_test = load_digits(pair)
+    rows = []
+    for size, repeat, counts in settings(n_train, train_sizes, dimensions, n_draws):
+        X, y = draw(X_all, y_all, seed, size, repeat)
+        for k in counts:
+            with method.attempt(f"the fits of {k} directions"):
+                fit = method(k).fit(X, y)
+                error = neighbours_error(fit.transform(X), y, fit.transform(X_test), y_test)
+                rows.append((size, k, repeat, method.name, error))
+    yield errors(rows)
+
+    X, y = draw(X_all, y_all, seed, n_train, 0)
+    with method.attempt("the pictures"):
+        fits = {method.name: method(3).fit(X, y)}
+        if importances_of(fits[method.name]) is not None:
+            yield from directions(fits, X)
+        yield from projection(fits, X_test, y_test)
+
+
+def settings(n_train, train_sizes, dimensions, n_draws):
+    """Each training set's size and number, and the numbers of directions to try on it."""
+    for size, repeat in product(sorted({*train_sizes, n_train}), range(n_draws)):
+        yield size, repeat, sorted({1, *dimensions}) if size == n_train else [1]
+
+
+def errors(rows):
     columns = {
         "images": "Number of training images",
         "directions": "Number of directions allowed; LDA has only one",
@@ -60,14 +93,11 @@ def measure(seed, pair, n_train, train_sizes, dimensions, n_draws, n_all, n_prin
         **METHOD,
         "error": "Test error of five nearest neighbours on those directions, in percent",
     }
-    errors = pd.DataFrame(rows, columns=list(columns))
-    yield Table("errors", errors, "One row per size, dimension, training set and method.", columns)
-
-    X, y = (X_all, y_all) if n_all is None else draw(n_all, 0)
-    yield from all_images(X, y, X_test, y_test, n_principal, seed)
+    frame = pd.DataFrame(rows, columns=list(columns))
+    return Table("errors", frame, "One row per size, dimension, training set and method.", columns)
 
 
-def pictures(X, y, X_test, y_test, fits):
+def samples(X, y):
     examples = [
         PIXELS.assign(digit=digit, image=number, ink=np.rint(255 * image).astype(int))[image > 0]
         for digit in np.unique(y)
@@ -78,17 +108,25 @@ def pictures(X, y, X_test, y_test, fits):
         "examples", pd.concat(examples), "The inked pixels of some images.", PIXEL | columns
     )
 
-    images, points = {}, {}
+
+def directions(fits, X):
+    images = {}
     for name, fit in fits.items():
-        importance = X.var(axis=0) if name == "PCA" else fit.feature_importances_
-        directions = {f"direction_{k + 1}": fit.components_[k] for k in range(3)}
-        images[name] = PIXELS.assign(**directions, importance=importance / importance.sum())
-        Z = fit.transform(X_test)
-        points[name] = pd.DataFrame({"digit": y_test, "first": Z[:, 0], "second": Z[:, 1]})
+        importance = X.var(axis=0) if isinstance(fit, PCA) else importances_of(fit)
+        loadings = dict(enumerate(getattr(fit, "components_", [])))
+        leading = {f"direction_{k + 1}": loadings.get(k, np.nan) for k in range(3)}
+        images[name] = PIXELS.assign(**leading, importance=importance / importance.sum())
     columns = {f"direction_{k}": f"The pixel's weight in direction {k}" for k in (1, 2, 3)}
     columns["importance"] = "Its share of the outer product's trace, or for PCA of the variance"
     frame = stacked(images, "method")
     yield Table("loadings", frame, "One row per method and pixel.", METHOD | PIXEL | columns)
+
+
+def projection(fits, X_test, y_test):
+    points = {}
+    for name, fit in fits.items():
+        Z = pd.DataFrame(np.asarray(fit.transform(X_test))).reindex(columns=[0, 1], fill_value=0)
+        points[name] = pd.DataFrame({"digit": y_test, "first": Z[0], "second": Z[1]})
     columns = {
         "digit": "The true label",
         "first": "Coordinate along direction 1",

@@ -8,7 +8,6 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import PolynomialFeatures
 
 from gradlearn import (
-    DiffusionWavelets,
     GradientRegressor,
     GradientRegressorCV,
     OuterProduct,
@@ -21,13 +20,15 @@ from gradlearn import (
     path_series,
 )
 from gradlearn.compendium import Table
-from gradlearn.datasets.networks import make_five_variables, make_planted_modules, toy_precision
+from gradlearn.datasets.networks import make_five_variables, make_planted_modules
 
 from ._graphs import check_tables
+from ._pixels import pixel_scales as pixel_scales  # the notebook calls it
 from ._pixels import pixel_tables
 from ._studies import TUNED, entries, stacked
 
 LEARNER = {"kernel": "linear", "weight_width": 1, "lambda_g": 1e-5, "outer_product": "empirical"}
+FIVE = [f"X{k}" for k in range(1, 6)]
 ENTRY = {"row": "One variable", "column": "The other", "value": "The entry"}
 POWER = {
     "length": "The path length: the operator's power",
@@ -37,8 +38,7 @@ POWER = {
 
 def measure(seed, n_seeds, sample_sizes, n_splits, n_control, n_images, n_pixels, n_image_sets):
     seeds = range(seed, seed + n_seeds)
-    yield from toy()
-    yield from five_variables(seeds)
+    yield five_shares(seeds)
     yield from planted(seeds, sorted(sample_sizes))
     yield from controls(seed, max(sample_sizes), n_control, n_splits)
     yield from pixel_tables(seed, n_images, n_pixels, n_image_sets)
@@ -53,13 +53,13 @@ def powers(tree, names=None):
     )
 
 
-def toy():
-    R = partial_correlations(toy_precision())
-    tree = DiffusionWavelets(R, tol=1e-10)
+def toy_scales(tree):
     yield Table(
         "toy_powers", powers(tree, list("abcd")), "The powers of the toy's R.", ENTRY | POWER
     )
 
+
+def toy_convergence(R, tree):
     identity = np.eye(4)
     rows = []
     for k in range(1, 11):
@@ -92,8 +92,20 @@ def toy():
     yield Table("toy_errors", errors, "One row per expansion and length.", columns)
 
 
-def five_variables(seeds):
-    names = [f"X{k}" for k in range(1, 6)]
+def five_variables(model, X):
+    graph = gradient_graph(model.outer_product_, FIVE, n_edges=10)
+    matrices = {
+        "Covariance of X": np.cov(X.T),
+        "Outer product": model.outer_product_.block(np.arange(5)),
+        "Graph of X": partial_correlations(np.linalg.inv(np.cov(X.T))),
+        "Graph of effects": nx.to_numpy_array(graph, FIVE, weight="partial_correlation"),
+    }
+    frame = stacked({name: entries(m, FIVE, FIVE) for name, m in matrices.items()}, "matrix")
+    columns = {"matrix": "A covariance, or (Graph) its partial correlations"}
+    yield Table("five_matrices", frame, "Four matrices of one data set.", columns | ENTRY)
+
+
+def five_shares(seeds):
     linear = {"kernel": "linear", "residual": "taylor"}
     estimators = {
         "Taylor, empirical": GradientRegressor(**linear, outer_product="empirical"),
@@ -107,19 +119,7 @@ def five_variables(seeds):
         scores["Squared correlation"] = np.corrcoef(X.T, y)[-1, :-1] ** 2
         scores["Truth"] = np.array([1, 0, 0.5, 0, 0.5]) ** 2
         for method, score in scores.items():
-            rows += [(seed, method, *pair) for pair in zip(names, score / score.sum(), strict=True)]
-        if seed == seeds[0]:
-            outer = estimators["Taylor, empirical"].outer_product_
-            graph = gradient_graph(outer, names, n_edges=10)
-            matrices = {
-                "Covariance of X": np.cov(X.T),
-                "Outer product": outer.block(np.arange(5)),
-                "Graph of X": partial_correlations(np.linalg.inv(np.cov(X.T))),
-                "Graph of effects": nx.to_numpy_array(graph, names, weight="partial_correlation"),
-            }
-    frame = stacked({name: entries(m, names, names) for name, m in matrices.items()}, "matrix")
-    columns = {"matrix": "A covariance, or (Graph) its partial correlations"}
-    yield Table("five_matrices", frame, "Four matrices of the first data set.", columns | ENTRY)
+            rows += [(seed, method, *pair) for pair in zip(FIVE, score / score.sum(), strict=True)]
     columns = {
         "seed": "Seed of the data set",
         "method": "How importance was measured",
@@ -127,7 +127,7 @@ def five_variables(seeds):
         "share": "Its share of the importance",
     }
     frame = pd.DataFrame(rows, columns=list(columns))
-    yield Table("five_shares", frame, "One row per data set, method and variable.", columns)
+    return Table("five_shares", frame, "One row per data set, method and variable.", columns)
 
 
 def quadratic_regression(X, y):
@@ -169,8 +169,6 @@ def planted(seeds, sizes):
             rows += [
                 (seed, size, name, *recovered(outer, data)) for name, outer in estimates.items()
             ]
-        if seed == seeds[0]:
-            tree = gradient_wavelets(estimates["Linear kernel"], data.columns)
     columns = {
         "seed": "Seed of the data set",
         "samples": "Number of samples",
@@ -181,10 +179,13 @@ def planted(seeds, sizes):
     }
     frame = pd.DataFrame(rows, columns=list(columns))
     yield Table("recovery", frame, "One row per data set, size and method.", columns)
+
+
+def planted_scales(tree):
     yield Table(
         "planted_powers",
         powers(tree).query("length in (2, 8, 32, 128)"),
-        "Powers of the operator from the first seed's largest sample, variables in planted order.",
+        "Powers of the operator from the notebook's fit, with the variables in planted order.",
         ENTRY | POWER,
     )
 

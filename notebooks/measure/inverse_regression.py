@@ -7,7 +7,6 @@ from sklearn.decomposition import PCA
 
 from gradlearn import SAVE, SIR, GradientRegressor
 from gradlearn.compendium import Table
-from gradlearn.datasets.athletes import load_athletes
 from gradlearn.datasets.benchmark import subspace_error
 from gradlearn.datasets.manifolds import relative_error
 from gradlearn.inverse_regression import linear_outer_product, omega, partitioned_outer_product
@@ -19,17 +18,15 @@ GAMMA_ERROR = "Frobenius distance from the true outer product, over the norm of 
 
 def measure(seed, n_seeds, sample_sizes, noise_levels, dimensions):
     seeds = range(seed, seed + n_seeds)
-    yield from athletes()
     yield linear_case(seeds, sample_sizes, noise_levels)
     yield from nonlinear_case(seeds, sample_sizes)
     yield wide_data(seeds, dimensions)
 
 
-def athletes():
-    X, y = load_athletes()
+def athletes(sir, save, X, y):
     points, eigenvalues = [], []
-    for name, fit in {"SIR": SIR(n_slices=8), "SAVE": SAVE(n_slices=8)}.items():
-        first = fit.fit(X, y).transform(X)[:, 0]
+    for name, fit in {"SIR": sir, "SAVE": save}.items():
+        first = fit.transform(X)[:, 0]
         points.append(pd.DataFrame({"method": name, "coordinate": first, "lean_body_mass": y}))
         for k, printed in enumerate(PRINTED_BY_R[name]):
             eigenvalues.append((name, k + 1, fit.eigenvalues_[k], printed))

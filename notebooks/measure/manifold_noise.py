@@ -17,8 +17,6 @@ KINDS = {"across": "off the manifold", "along": "along the manifold", "noise": "
 
 
 def measure(seed, n_seeds, n_samples, dimension, n_features, levels):
-    yield ring(seed)
-
     @cache  # the three sweeps have a point in common
     def fit(repeat, **noise):
         manifold = Manifold(dimension, n_features, random_state=[seed, repeat, 0])
@@ -65,12 +63,7 @@ def three_projections(manifold, train, test):
     return model.dimension_, model.local_spectrum_, errors
 
 
-def ring(seed):
-    rng = np.random.default_rng(seed)
-    angle = rng.uniform(0, 2 * np.pi, 300)
-    X = np.column_stack([np.cos(angle), np.sin(angle)]) + rng.normal(0, 0.01, (300, 2))
-    y = np.cos(angle) + rng.normal(0, 0.1, 300)
-    model = TangentGradient(GradientRegressor(), n_neighbors=30).fit(X, y)
+def ring(model):
     grid = np.linspace(0, 2 * np.pi, 12, endpoint=False)
     points = np.column_stack([np.cos(grid), np.sin(grid)])
     fields = {
@@ -87,4 +80,4 @@ def ring(seed):
     }
     rows = [(name, *row) for name, field in fields.items() for row in np.hstack([points, field])]
     frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("arrows", frame, "One row per gradient field and point.", columns)
+    yield Table("arrows", frame, "One row per gradient field and point.", columns)

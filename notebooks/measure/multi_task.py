@@ -50,8 +50,6 @@ def simulation(seed, n_seeds, n_per_task, own_shares, shown_share):
             rows.append((share, repeat, name, error, model.best_params_["sharing"]))
         if share == shown_share:
             rows.append((share, repeat, "Self-tuned", self_tuned_error(train, test, seed), np.nan))
-            if repeat == 0:
-                yield relevance(models["Multi-task"])
     columns = {
         "own_share": "q, from 0 (the tasks are the same) to 1 (they are unrelated)",
         "repeat": "Number of the data set",
@@ -63,19 +61,25 @@ def simulation(seed, n_seeds, n_per_task, own_shares, shown_share):
     yield Table("simulation_errors", frame, "One row per data set and method.", columns)
 
 
-def relevance(model):
+def tasks(model, data):
     columns = {
         "task": "Number of the task",
         "variable": "Number of the variable",
         "relevance": "Root mean square of the fitted partial derivative",
+        "truth": "The same for the true one",
     }
     rows = [
-        (task + 1, variable, value)
+        (
+            task + 1,
+            variable,
+            value,
+            np.sqrt(np.mean(data.gradients[data.latent == task, variable - 1] ** 2)),
+        )
         for task, gamma in model.task_outer_products_.items()
         for variable, value in enumerate(np.sqrt(gamma.diagonal()), 1)
     ]
     frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("task_relevance", frame, "One joint fit, to the first data set shown.", columns)
+    yield Table("task_relevance", frame, "One row per task and variable.", columns)
 
 
 def prostate(seed, n_repeats, n_folds):

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from gradlearn import GradientRegressor, GradientRegressorCV
+from gradlearn import GradientRegressor
 from gradlearn.compendium import Table
 from gradlearn.datasets.manifolds import make_function, relative_error
 
@@ -14,15 +14,10 @@ from ._recorded import recorded_table
 N_TEST = 100
 RESIDUALS = {"Taylor, squared loss": "taylor", "Trapezoid": "trapezoid"}
 ERROR = "Root mean square error of the gradient at new points, over that of a zero gradient"
-SHAPES = {
-    "Linear": lambda X: X[:, 0] - X[:, 1] + X[:, 2:].sum(axis=1) / 4,
-    "Sum of curves": lambda X: np.sin(3 * X[:, :3]).sum(axis=1) + 2 * (X[:, 3:6] ** 2).sum(axis=1),
-    "Oblique wave": lambda X: np.sin(X[:, :10].sum(axis=1)),
-}
 
 
-def measure(seed, n_seeds, n_samples, n_features, weight_widths, feature_counts, recorded):
-    def draw(p, repeat=0):
+def measure(seed, n_seeds, n_samples, weight_widths, feature_counts, recorded):
+    def draw(p, repeat):
         data = make_function(
             "interaction", n_samples + N_TEST, n_features=p, random_state=seed + repeat
         )
@@ -49,10 +44,6 @@ def measure(seed, n_seeds, n_samples, n_features, weight_widths, feature_counts,
     frame = pd.DataFrame(rows, columns=list(columns))
     yield Table("one_fit_errors", frame, "One row per setting, data set and residual.", columns)
 
-    train, test = draw(n_features)
-    model = GradientRegressorCV(verbose=False, random_state=seed).fit(train.X, train.y)
-    yield derivatives(model, train, test)
-    yield weights(model, train.X, seed)
     yield recorded_table(recorded, "ablation", "The error that the set names; lower is better")
 
 
@@ -75,8 +66,7 @@ def chord():
     return Table("chord", frame, "One row per rule and step.", columns)
 
 
-def derivatives(self_tuned, train, test):
-    one_fit = GradientRegressor(tol=1e-3).fit(train.X, train.y)
+def recovery(self_tuned, one_fit, test):
     fits = {
         "Trapezoid": (one_fit.gradient(test.X), np.nan),
         "Self-tuned": self_tuned.gradient(test.X, return_std=True),
@@ -87,7 +77,7 @@ def derivatives(self_tuned, train, test):
         shared.assign(method=name, estimate=slopes.ravel(), sd=np.resize(sd, slopes.size))
         for name, (slopes, sd) in fits.items()
     ]
-    return Table(
+    yield Table(
         "derivatives",
         pd.concat(parts),
         "One row per method, new point and variable, for the first data set.",
@@ -102,14 +92,10 @@ def derivatives(self_tuned, train, test):
     )
 
 
-def weights(interaction, X, seed):
-    models, noise = {}, np.random.default_rng([seed, 1]).normal(0, 0.2, len(X))
-    for name, function in SHAPES.items():
-        model = GradientRegressorCV(verbose=False, random_state=seed)
-        models[name] = model.fit(X, function(X) + noise)
+def weights(models):
     rows = [
         (name, candidate, weight)
-        for name, model in (models | {"Interaction": interaction}).items()
+        for name, model in models.items()
         for candidate, weight in zip(
             model.cv_results_["metric"], model.cv_results_["weight"], strict=True
         )
@@ -121,4 +107,4 @@ def weights(interaction, X, seed):
     }
     frame = pd.DataFrame(rows, columns=list(columns))
     frame = frame.groupby(["function", "candidate"], sort=False, as_index=False).sum()
-    return Table("candidate_weights", frame, "One row per function and kind.", columns)
+    yield Table("candidate_weights", frame, "One row per function and kind.", columns)

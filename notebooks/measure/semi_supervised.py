@@ -45,8 +45,6 @@ def roll(seed, n_seeds, n_roll, roll_labels):
                 along = np.sum(model.gradient(test.X) * test.gradients, axis=1) / steepness
                 value_error = relative_error(model.predict(test.X), test.values)
                 rows.append((count, repeat, name, value_error, relative_error(along, steepness)))
-            if (repeat, count) == (0, roll_labels[len(roll_labels) // 3]):
-                yield completed(train.X, y, semi)
     columns = {
         "labelled": "Number of samples with a known response",
         "repeat": "Number of the data set",
@@ -58,18 +56,25 @@ def roll(seed, n_seeds, n_roll, roll_labels):
     yield Table("roll_errors", frame, "One row per label count, data set and method.", columns)
 
 
-def completed(X, y, model):
-    return Table(
+def filled_in(model, alone, data, y):
+    steepness = np.linalg.norm(data.gradients, axis=1)
+    slopes = {
+        column: np.sum(fit.gradient(data.X) * data.gradients, axis=1) / steepness
+        for column, fit in {"slope": model, "slope_alone": alone}.items()
+    }
+    samples = {"x1": data.X[:, 0], "x3": data.X[:, 2], "labelled": ~np.isnan(y)}
+    yield Table(
         "roll_samples",
-        pd.DataFrame(
-            {"x1": X[:, 0], "x3": X[:, 2], "labelled": ~np.isnan(y), "y": model.transduction_}
-        ),
-        "One row per sample of the first data set.",
+        pd.DataFrame(samples | {"y": model.transduction_, "true_slope": steepness} | slopes),
+        "One row per sample of the notebook's data set.",
         {
             "x1": "First coordinate",
             "x3": "Third coordinate; the second is the roll's height",
             "labelled": "Whether the response was given",
             "y": "The response, given or filled in",
+            "true_slope": "Length of the true gradient",
+            "slope": "The semi-supervised gradient's component along the true one",
+            "slope_alone": "The same for the fit to the labelled samples alone",
         },
     )
 

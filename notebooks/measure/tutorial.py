@@ -37,12 +37,50 @@ def grid(count, reach):
     return np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
 
 
-def measure(seed, n_samples, n_features, noise, feature_counts, n_seeds):
-    X, y = draw(np.random.default_rng(seed), n_samples, n_features, noise)
+def measure(seed, n_samples, noise, feature_counts, n_seeds):
+    """The gradient's error as irrelevant variables are added."""
     tuned = {"n_components": 2, "verbose": False, "random_state": seed}
-    alone = GradientRegressorCV(**tuned).fit(X[:, :2], y)
-    among = GradientRegressorCV(**tuned).fit(X, y)
+    rows = []
+    for count in feature_counts:
+        for repeat in range(n_seeds):
+            rng = np.random.default_rng([seed, 2, repeat])
+            X, y = draw(rng, n_samples, count, noise)
+            new = rng.uniform(-2, 2, (500, count))
+            slopes = truth(new)
+            estimates = {
+                TUNED: GradientRegressorCV(**tuned).fit(X, y).gradient(new),
+                "Default fit": GradientRegressor(tol=1e-4).fit(X, y).gradient(new),
+                "Ridge": RidgeCV(np.logspace(-2, 5, 15)).fit(X, y).coef_,
+            }
+            for method, estimate in estimates.items():
+                error = np.linalg.norm(estimate - slopes) / np.linalg.norm(slopes)
+                rows.append((count, repeat, method, error))
+    columns = {
+        "variables": "Number of variables, of which two matter",
+        "repeat": "Number of the data set",
+        "method": "How the gradient was estimated",
+        "error": "Root mean square error of the gradient at new points, over the gradient's own",
+    }
+    errors = pd.DataFrame(rows, columns=list(columns))
+    yield Table("errors", errors, "One row per size, data set and method.", columns)
 
+
+def truth(points):
+    return hill_and_hollow(points)[1]
+
+
+def gradients_at(points, fits):
+    """The two first partial derivatives by each of the named functions."""
+    frames = {
+        fit: pd.DataFrame(
+            np.c_[points[:, :2], gradient(points)[:, :2]], columns=[*PLANE, *GRADIENT]
+        )
+        for fit, gradient in fits.items()
+    }
+    return stacked(frames, "fit")
+
+
+def field(model, X, y):
     yield Table(
         "samples",
         pd.DataFrame({"x1": X[:, 0], "x2": X[:, 1], "y": y}),
@@ -56,65 +94,16 @@ def measure(seed, n_samples, n_features, noise, feature_counts, n_seeds):
         "The true function on a fine grid.",
         PLANE | {"f": "The function's value"},
     )
-    yield from fields(X, alone, among)
-    yield from many_variables(
-        X, y, among, *draw(np.random.default_rng([seed, 1]), 400, n_features, noise)
-    )
-
-    rows = []
-    for count in feature_counts:
-        for repeat in range(n_seeds):
-            rng = np.random.default_rng([seed, 2, repeat])
-            X, y = draw(rng, n_samples, count, noise)
-            new = rng.uniform(-2, 2, (500, count))
-            truth = hill_and_hollow(new)[1]
-            estimates = {
-                TUNED: GradientRegressorCV(**tuned).fit(X, y).gradient(new),
-                "Default fit": GradientRegressor(tol=1e-4).fit(X, y).gradient(new),
-                "Ridge": RidgeCV(np.logspace(-2, 5, 15)).fit(X, y).coef_,
-            }
-            for method, estimate in estimates.items():
-                error = np.linalg.norm(estimate - truth) / np.linalg.norm(truth)
-                rows.append((count, repeat, method, error))
-    columns = {
-        "variables": "Number of variables, of which two matter",
-        "repeat": "Number of the data set",
-        "method": "How the gradient was estimated",
-        "error": "Root mean square error of the gradient at new points, over the gradient's own",
-    }
-    errors = pd.DataFrame(rows, columns=list(columns))
-    yield Table("errors", errors, "One row per size, data set and method.", columns)
+    arrows = gradients_at(grid(11, 1.8), {"Truth": truth, "Alone": model.gradient})
+    yield Table("arrows", arrows, "The gradient on a coarse grid.", FIT | PLANE | GRADIENT)
 
 
-def fields(X, alone, among):
-    """The gradient in the plane, and its outer product, by each fit."""
-    gradients = {
-        "Truth": lambda points: hill_and_hollow(points)[1],
-        "Alone": lambda points: alone.gradient(points[:, :2]),
-        "Among many": among.gradient,
-    }
+def directions(model, X):
+    frame = gradients_at(X, {"Truth": truth, "Alone": model.gradient})
+    yield Table("gradients", frame, "The gradient at each training sample.", FIT | PLANE | GRADIENT)
 
-    def at(points, fit):
-        values = np.hstack([points[:, :2], gradients[fit](points)[:, :2]])
-        return pd.DataFrame(values, columns=[*PLANE, *GRADIENT])
-
-    points = np.pad(grid(11, 1.8), ((0, 0), (0, X.shape[1] - 2)))
-    yield Table(
-        "arrows",
-        stacked({fit: at(points, fit) for fit in gradients}, "fit"),
-        "The gradient on a coarse grid, with any other variables at zero.",
-        FIT | PLANE | GRADIENT,
-    )
-    at_samples = {fit: at(X, fit) for fit in ("Truth", "Alone")}
-    yield Table(
-        "gradients",
-        stacked(at_samples, "fit"),
-        "The gradient at each training sample.",
-        FIT | PLANE | GRADIENT,
-    )
-
-    truth = at_samples["Truth"][list(GRADIENT)].to_numpy()
-    products = {"Truth": truth.T @ truth / len(truth), "Alone": alone.outer_product_.block([0, 1])}
+    slopes = truth(X)
+    products = {"Truth": slopes.T @ slopes / len(X), "Alone": model.outer_product_.block([0, 1])}
     rows = []
     for fit, gamma in products.items():
         values, vectors = np.linalg.eigh(gamma)
@@ -131,8 +120,16 @@ def fields(X, alone, among):
     yield Table("eigenvectors", eigenvectors, "The outer product's two directions.", columns)
 
 
-def many_variables(X, y, among, X_new, y_new):
-    """What the fit among many variables ranks first, and how it projects new samples."""
+def many_variables(among, X, y, noise, seed):
+    """What the fit among many variables ranks first, its field, and how it projects new samples."""
+    points = np.pad(grid(11, 1.8), ((0, 0), (0, X.shape[1] - 2)))
+    yield Table(
+        "wide_arrows",
+        gradients_at(points, {"Among many": among.gradient}),
+        "The gradient on a coarse grid, with the other variables at zero.",
+        FIT | PLANE | GRADIENT,
+    )
+    X_new, y_new = draw(np.random.default_rng([seed, 1]), 400, X.shape[1], noise)
     shares = {TUNED: among, "Default fit": GradientRegressor(tol=1e-4).fit(X, y)}
     frames = {
         method: pd.DataFrame(

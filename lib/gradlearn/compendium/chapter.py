@@ -72,6 +72,10 @@ class Chapter:
         tables.start_notebook(self.folder, _settings(parameters))
         (self.folder / f"{tables.FINDINGS}.csv").unlink(missing_ok=True)
 
+    def has(self, name: str) -> bool:
+        """Tell whether this run made a table: a study may lack what a section needs."""
+        return name in tables.read_index(self.folder)["tables"]
+
     def table(self, name: str) -> pd.DataFrame:
         """Read one of the measured tables."""
         if name not in (known := tables.read_index(self.folder)["tables"]):

@@ -86,7 +86,7 @@ def measure(
     sys.path.insert(0, str(project_root()))
     method = Method(name, pkgutil.resolve_name(source), parameters.get("seed", 0))
     join, made = load_script("measure", chapter).join, []
-    with contextlib.chdir(project_root()), method.attempt("the experiment"):
+    with contextlib.chdir(project_root()), method.attempt("some figures"):
         for table in join(method, **parameters):  # those made before a refusal are kept
             made += [table] if len(table.frame) else []
     own = folder / FOLDER / name
@@ -137,5 +137,7 @@ def _measured(folder: Path) -> list[Path]:
 
 
 def _refused(name: str, refusals: Mapping[str, str]) -> str:
-    reason = next(iter(refusals.values())).replace("`", "'")
-    return f"{name} is left out where it raised an error ({', '.join(refusals)}): `{reason}`"
+    (task, reason), others = next(iter(refusals.items())), len(refusals) - 1
+    more = f" and from {others} more" if others else ""
+    quoted = reason.replace("`", "'")
+    return f"{name} is left out from {task}{more}. The first reason: `{quoted}`"
