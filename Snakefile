@@ -160,7 +160,7 @@ for run in RUNS:
             params:
                 folder=run.parameters["output_dir"],
                 inputs=plan.as_argument(run.inputs["draw"]),
-                methods=plan.as_argument(list(METHODS)),
+                methods=plan.as_argument(list(joined(run))),
             resources:
                 **plan.RESOURCES,
             shell:

@@ -52,6 +52,25 @@ def test_a_notebook_measures_only_for_new_parameters_and_spares_the_committed_ta
     assert (root / "notebooks/mine/line.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_the_notebooks_fit_makes_its_figure_and_its_finding_each_time(root, monkeypatch):
+    parameters, said = {"output_dir": "figures/toy", "n": 3, "bar": 4}, []
+    chapter = Chapter("toy", parameters)
+    monkeypatch.setattr(chapter, "say", said.append)
+    for slope in (5, 3):
+        chapter.show("fitted", slope)
+        chapter.state("steep")
+        assert draw_figure("toy/fitted").axes[0].lines[0].get_ydata()[1] == slope
+    assert said[:3] == [
+        "**Figure.** The notebook's fit, held to 4.",
+        "> **It is steep.** It is 5.",
+        "And so on.",
+    ]
+    assert said[4].startswith("> **Not found in this run:**")
+    assert (root / "runs.txt").read_text() == ""
+    with pytest.raises(ValueError, match="No table 'slopes'"):
+        Chapter("toy", parameters).state("steep")  # an earlier run's fit must not pass for this one
+
+
 def test_a_claim_that_fails_is_not_stated_as_found(root, monkeypatch):
     chapter, said = Chapter("toy", {"output_dir": "figures/toy", "n": 3}), []
     monkeypatch.setattr(chapter, "say", said.append)

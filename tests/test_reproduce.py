@@ -106,6 +106,43 @@ def test_a_copy_of_the_second_release_runs_with_the_chapter_that_its_user_edited
     assert (tmp_path / "build/small/figures/linear/noise.pdf").is_file()
 
 
+LINEAR = ["notebooks/linear.ipynb", "notebooks/measure/linear.py", "notebooks/draw/linear.py"]
+
+
+@pytest.mark.parametrize("edited", LINEAR)
+def test_an_edited_chapter_stays_whole_while_the_rest_is_upgraded(tmp_path, edited):
+    unpack_archive(RELEASED_2, tmp_path)
+    with (tmp_path / edited).open("a") as file:
+        file.write("\n")
+    before = [(tmp_path / name).read_bytes() for name in LINEAR]
+    for _ in range(2):
+        assert lay_out(tmp_path) == 0
+        assert [(tmp_path / name).read_bytes() for name in LINEAR] == before
+    assert (tmp_path / "Snakefile").read_bytes() == (reproduce.SOURCES / "Snakefile").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("changed", "text"),
+    [
+        ("notebooks/measure/_studies.py", "# without the names that linear imports"),
+        ("config.yaml", "experiments: {linear: {parameters: {unheard_of: 1}}}"),
+    ],
+)
+def test_a_copy_stays_at_its_version_if_an_edited_chapter_could_not_run_in_the_new(
+    tmp_path, monkeypatch, capsys, changed, text
+):
+    copy, newer = tmp_path / "copy", tmp_path / "newer"
+    lay_out(copy)
+    with (copy / "notebooks/draw/linear.py").open("a") as file:
+        file.write("\n")
+    newer.write_text(text)
+    files = reproduce.source_files() | dict.fromkeys([changed, "Snakefile"], newer)
+    monkeypatch.setattr(reproduce, "source_files", lambda: dict(files))
+    assert lay_out(copy) == 0
+    assert f"changes {changed}, which your linear needs" in capsys.readouterr().out
+    assert text not in [(copy / name).read_text() for name in (changed, "Snakefile")]
+
+
 @pytest.mark.parametrize("edited", ["config.yaml", "notebooks/linear.ipynb"])
 def test_every_released_parameter_is_still_taken(tmp_path, monkeypatch, edited):
     unpack_archive(RELEASED, tmp_path)

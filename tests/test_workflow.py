@@ -114,6 +114,7 @@ def book(project):
         ("lib/gradlearn/core/solver.py", ["measure"]),
         ("notebooks/measure/_slope.py", ["measure"]),
         ("notebooks/toy.ipynb", ["tell"]),
+        ("notebooks/claims/toy.py", ["tell"]),
         ("notebooks/draw/toy.py", ["draw"]),
         ("lib/gradlearn/plots/style.mplstyle", ["draw"]),
         ("lib/gradlearn/readers/__init__.py", []),
@@ -149,6 +150,26 @@ def test_a_later_part_never_reruns_an_earlier_one(book):
     assert "bar = 9 in place of 0" in book.log
     assert not list(book.root.glob("figures/toy/blank.*"))
     assert (book.root / "build/removed/toy/blank.pdf").is_file()
+
+
+def test_a_method_is_fitted_alone_and_leaves_no_trace_when_removed(book):
+    book.run("toy")
+    figure, config = book.root / "figures/toy/line.png", book.read("config.yaml")
+    plain = figure.read_bytes()
+    (book.root / "mine.py").write_text("from sklearn.decomposition import PCA as make")
+    (book.root / "config.yaml").write_text(config + "methods: {Mine: 'mine:make'}")
+    assert book.run("toy") == ["Mine", "draw"]
+    assert figure.read_bytes() != plain
+    (book.root / "config.yaml").write_text(config)
+    assert book.run("toy") == ["draw"]
+    assert figure.read_bytes() == plain
+    assert (book.root / "build/removed/toy/methods/Mine/points.csv").is_file()
+
+
+def test_a_method_in_a_missing_module_is_named_before_any_run(book, monkeypatch):
+    monkeypatch.chdir(book.root)
+    with pytest.raises(WorkflowError, match="no nowhere.py beside config.yaml"):
+        plan["methods"]({"methods": {"Mine": "nowhere:make"}})
 
 
 def test_the_site_is_restyled_from_committed_results_and_asks_nothing_of_the_network(book):
