@@ -62,7 +62,18 @@ def test_arrays(form):
 def test_an_unnamed_target_displaces_no_variable():
     assert make_study(X, STATE.to_numpy()).X.equals(X)
     study = make_study(X, X["y"] > 0)
-    assert list(study.X) == ["TP53", "MYC"] and "name of a sample field: 'y'" in str(study.notes)
+    assert list(study.X) == ["TP53", "MYC"] and "as a sample field is: 'y'" in str(study.notes)
+
+
+def test_a_gene_is_not_the_covariate_that_it_is_spelled_like():
+    study = make_study(
+        X.assign(SEX=[0, 0, 1] * 8),
+        STATE,
+        covariates={"myc": list("ab") * 12, "sex": FIELDS["sex"]},
+    )
+    assert study.X.equals(X)
+    cohort = make_cohort(X[:1], X.columns, covariates={"myc": ["a"]}, adjusted=["myc"])
+    assert cohort.X.equals(X[:1])
 
 
 @pytest.mark.parametrize(

@@ -83,10 +83,10 @@ def _are_codes(field: Field) -> bool:
 
 def _could_be_either(field: Field) -> bool:
     """Codes are whole numbers that recur. Under the name of a quantity, all must."""
-    shared = field.numbers.duplicated(keep=False).mean()
+    shared = (field.numbers.value_counts() > 1).mean()
     is_whole = not (field.numbers % 1).any()
     return is_whole and (
-        _are_codes(field) or shared == 1 or (shared > 0.5 and not _names_quantity(field.name))
+        _are_codes(field) or shared == 1 or (shared > 0.75 and not _names_quantity(field.name))
     )
 
 

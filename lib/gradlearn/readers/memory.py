@@ -164,11 +164,10 @@ class _Fields:
                 self._aligned(x, str(name)).iloc[:, 0].rename(name) for name, x in given.items()
             )
             return [self._add(column, str(column.name)) for column in named]
-        is_list = isinstance(given, list | tuple | pd.Index)
-        if is_list and len(given) != len(self.X):
-            return names_of(given)
-        if is_list and set(map(str, given)) <= {*map(str, self.X), *map(str, self.sheet)}:
-            return names_of(given)
+        if isinstance(given, list | tuple | pd.Index) and all(isinstance(x, str) for x in given):
+            known = {*map(str, self.X), *map(str, self.sheet)}
+            if len(given) != len(self.X) or known.issuperset(given):
+                return names_of(given)
         columns = [column for _, column in self._aligned(given, "covariates").items()]
         if len(defaults) != len(columns):
             defaults = [f"covariate {j + 1}" for j in range(len(columns))]

@@ -104,7 +104,7 @@ def begins_with_units(values: np.ndarray) -> bool:
         return False
     below = values[1:20]
     first = values[0, np.isfinite(below).any(axis=0) & ~np.isinf(below).any(axis=0)]
-    return bool((first == inf).sum() > 1 + 3 * (first < inf).sum())
+    return len(first) > 1 and bool((first == inf).sum() > 3 * (first < inf).sum())
 
 
 def is_text(cells: list[str]) -> bool:

@@ -99,7 +99,8 @@ def part_of(table: Arrangement, request: Request) -> Part:
         name: _field(option, name, samples, table, request)[0]
         for name, option in request.fields().items()
     }
-    reserved = {fold(field.name) for field in [target, *fields.values()] if field.name}
+    asked_for = {fold(field.name): field for field in [target, *fields.values()] if field.name}
+    reserved = _reserved(table, samples, asked_for, request)
     variables, texts = choose_variables(table, samples, reserved, request)
     index, names = target.cells.index, list(variables.values())
     X = pd.DataFrame(table.values[np.ix_(samples, list(variables))], index, names, copy=False)
@@ -107,17 +108,33 @@ def part_of(table: Arrangement, request: Request) -> Part:
     others = {
         name: _unasked(name, pd.Series([cells[i] for i in samples], index), task)
         for name, cells, task in unasked
-        if fold(name) not in reserved
+        if fold(name) not in asked_for
     }
-    if X.shape[1] < len(layout.variables):
-        in_sheets = {fold(name) for name, _, _ in table.sheet_fields()} & reserved
-        namesakes = [name for name in layout.names if fold(name) in in_sheets]
-        request.left_out(source, "variable", namesakes, " with the name of a sample field")
     descriptions = pd.Series([layout.descriptions[j] for j in variables], names)
     numbered = not layout.transposed and ids[0] == "row 1"
     return Part(
         source, X, target, fields, others, descriptions, numbered, table.beside(target.name)
     )
+
+
+def _reserved(
+    table: Arrangement, samples: list[int], fields: dict[str, Field], request: Request
+) -> set[int]:
+    """Find the table's variables that are sample fields. The gene KIT is not the field `kit`."""
+    names, reserved, copies = table.layout.names, set(), []
+    for j, name in enumerate(names):
+        if (field := fields.get(fold(name))) is None:
+            continue
+        is_elsewhere = any(field.name in sheet.grid.header for sheet in table.sheets)
+        values = list(map(str, table.values[samples, j]))
+        is_recoding = len(set(zip(values, field.cells, strict=True))) <= field.cells.nunique()
+        # In a cohort, a few values prove nothing, and the model knows its variables.
+        is_variable = name in request.variables if request.variables else not is_recoding
+        if not (is_variable and is_elsewhere and name != field.name):
+            reserved.add(j)
+            copies += [name] * is_elsewhere
+    request.left_out(table.layout.table.source, "variable", copies, " named as a sample field is")
+    return reserved
 
 
 def _field(

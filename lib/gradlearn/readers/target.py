@@ -58,6 +58,11 @@ def interpret(
                 "fix it or add --task classes"
             )
         y = numbers
+        if not stated and not _is_quantity(numbers, 0):
+            notes.append(
+                f"Check: {quote(name)} is stored as a quantity but has only {y.nunique()} values; "
+                "if they name classes, add --task classes."
+            )
         said = f"a number, from {y.min():g} to {y.max():g} (--task classes overrides this)"
     else:
         if target.task == "classes" or len(words):

@@ -11,13 +11,13 @@ from gradlearn.readers.layout import Layout
 from gradlearn.readers.messages import InputError, listing, quote
 from gradlearn.readers.numbers import mostly_text
 from gradlearn.readers.request import Request
-from gradlearn.readers.words import COUNTER, fold, gap_codes
+from gradlearn.readers.words import COUNTER, gap_codes
 
 MOST_TEXTS = 200
 
 
 def choose_variables(
-    table: Arrangement, samples: list[int], reserved: set[str], request: Request
+    table: Arrangement, samples: list[int], reserved: set[int], request: Request
 ) -> tuple[dict[int, str], dict[str, list[str]]]:
     """Give the numeric variables' names by position, and the cells of the text left out."""
     layout = table.layout
@@ -26,7 +26,7 @@ def choose_variables(
     block = table.values[samples]
     text, empty = mostly_text(block), np.isnan(block).all(axis=0)
     dropped = request.dropped(names)
-    free = [j for j in layout.variables if fold(names[j]) not in reserved]
+    free = [j for j in layout.variables if j not in reserved]
     request.left_out(source, kind, [names[j] for j in free if j in dropped], " as asked")
     free = [j for j in free if j not in dropped]
     # Repeats are numbered before empty ones go, so that a second cohort numbers them alike.
