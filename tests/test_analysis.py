@@ -1,4 +1,4 @@
-"""What `gradlearn analyze` does around its notebook: checks, preparation and the results folder."""
+"""What `gradlearn analyze` does around its fits: checks, preparation and the results folder."""
 
 import json
 import os
@@ -12,10 +12,12 @@ import pandas as pd
 import pytest
 
 from gradlearn import GradientRegressorCV, analysis, read_study
-from gradlearn.analysis import preparation, results, run
+from gradlearn.analysis import results, run
 from gradlearn.analysis.verdicts import warning_notes
+from gradlearn.cli import analyze as command
 from gradlearn.cli import main
 from gradlearn.readers import InputError, Study
+from gradlearn.readers.limits import check_size
 
 
 def study(X=None, y="aaaabbbb"):
@@ -61,9 +63,8 @@ def test_a_zero_among_proportions_leaves_the_logarithm_a_logarithm(total):
         (with_cell(-1), {"log": True}, "1 negative value: sample 's2', variable 'g1'"),
         (study(), {"clip": (5, 1)}, "LOW below HIGH"),
         (study(np.ones((8, 2))), {}, "one value for all samples"),
-        (study(y="aaabbb"), {}, "at least 8 samples"),
+        (study(y=[1.5, 2.5]), {}, "at least 3 samples"),
         (study(y="aaaabbbbc"), {}, "'c' has 1; relabel or --drop the samples 's8'"),
-        (study(y=[0.0] * 8 + [1.5, 2.5]), {}, "4 samples whose target is not 0"),
         (study(y="".join(map(chr, range(65, 96)))), {}, "limit is 30 classes"),
     ],
 )
@@ -72,18 +73,11 @@ def test_what_cannot_be_analysed_is_refused(data, options, cause):
         analysis.prepare(data, **options)
 
 
-@pytest.mark.parametrize("limit", ["SAMPLES", "VARIABLES", "VALUES", "SHORTER_SIDE"])
-def test_size_limits(monkeypatch, limit):
-    monkeypatch.setattr(preparation, f"MAX_{limit}", 1)
-    with pytest.raises(InputError, match="the limit is 1 "):
-        analysis.prepare(study())
-
-
 def test_a_whole_genome_study_is_within_the_limits_and_resampled_less():
     genome = study(y="ab" * 500)
     X = pd.DataFrame(np.broadcast_to(0.0, (1000, 60_000)), genome.X.index, copy=False)
     genome = Study(X, genome.y, "classes", None, pd.Series(), [])
-    preparation._check_size(genome)
+    check_size(*X.shape)
     large, small = (analysis.plan_resampling(s, quick=True) for s in (genome, study()))
     assert large.ranking_splits < small.ranking_splits
     assert large.jobs == 1
@@ -125,7 +119,7 @@ def test_the_bundled_leukemia_files_read_as_a_users_would():
 
 
 class Runs:
-    """The command, with a stand-in for the notebook that writes `text` to a few outputs."""
+    """The command, with a stand-in for the analysis that writes `text` to a few outputs."""
 
     def __init__(self, folder, monkeypatch):
         self.table, self.out = folder / "study.csv", folder / "out"
@@ -135,16 +129,14 @@ class Runs:
     def __call__(
         self, text, names=("ranking.csv", "figures/graph.png"), meanwhile=list, options=()
     ):
-        def notebook(settings, scratch):
-            fresh = scratch / run.RERUN
+        def analyze(settings, fresh):
             (fresh / "figures").mkdir(parents=True)
             for name in names:
                 (fresh / name).write_text(text)
-            results.save_findings(fresh)
+            results.write_record(fresh, {"settings": settings})
             meanwhile()
-            return fresh
 
-        self.monkeypatch.setattr(run, "_run_notebook", notebook)
+        self.monkeypatch.setattr(command, "_analyze", analyze)
         return main(["analyze", str(self.table), "--target", "y", "--out", str(self.out), *options])
 
     def contents(self):
@@ -185,7 +177,7 @@ def test_an_edit_during_the_run_loses_neither_the_edit_nor_the_results(runs):
     assert next(runs.out.glob("results-*/ranking.csv")).read_text() == "new"
 
 
-@pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt, 130), (run.AnalysisError, 1)])
+@pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt, 130), (ZeroDivisionError, 1)])
 def test_a_failed_run_leaves_things_as_they_were(runs, error, status):
     def fail():
         raise error
@@ -226,18 +218,13 @@ def test_a_killed_runs_folder_is_cleared_but_not_a_living_ones(runs):
     assert {path.name[12:] for path in runs.out.glob(".unfinished-*")} == set(kept)
 
 
-def test_an_open_end_of_clip_is_valid_json(runs):
-    assert runs("new", options=["--clip", "2", "inf"]) == 0
-    record = json.loads(runs.contents()["settings.json"], parse_constant=pytest.fail)
-    assert record["settings"]["clip"] == [2, None]
-    clipped = analysis.prepare(study(), clip=record["settings"]["clip"]).X
-    assert clipped["g0"].tolist() == [2, 3, 5, 7, 9, 11, 13, 15]
-
-
-@pytest.mark.parametrize(("low", "recorded"), [("-inf", None), ("-1e3", -1000), ("-.5", -0.5)])
-def test_the_low_end_of_clip_may_be_negative(runs, low, recorded):
-    assert runs("new", options=["--clip", low, "9"]) == 0
-    assert json.loads(runs.contents()["settings.json"])["settings"]["clip"] == [recorded, 9]
+@pytest.mark.parametrize(("low", "recorded"), [("-inf", None), ("-1e3", -1000)])
+def test_an_end_of_clip_may_be_negative_or_open(tmp_path, low, recorded):
+    study(y="aabb").X.assign(y=list("aabb")).to_csv(table := tmp_path / "study.csv")
+    options = ["--target", "y", "--out", str(tmp_path / "out"), "--clip", low, "6"]
+    assert main(["analyze", str(table), *options]) == 0
+    record = json.loads((tmp_path / "out/settings.json").read_text(), parse_constant=pytest.fail)
+    assert record["settings"]["clip"] == [recorded, 6]
 
 
 def test_a_refusal_and_the_help_load_no_heavy_library(runs):

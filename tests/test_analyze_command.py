@@ -1,4 +1,4 @@
-"""`gradlearn analyze` from end to end, through its notebook."""
+"""`gradlearn analyze` from end to end."""
 
 import hashlib
 import json
@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from html import escape
 from pathlib import Path
 
@@ -17,7 +18,8 @@ import pandas as pd
 import psutil
 import pytest
 
-from gradlearn.analysis import plan, results, run
+import gradlearn
+from gradlearn.analysis import plan, results
 from gradlearn.cli import main
 
 COMMAND = [Path(sys.executable).with_name("gradlearn"), "analyze"]
@@ -90,7 +92,11 @@ def test_report_opens_with_the_list_and_needs_no_network(finished):
         "3 variables listed",
         "Signal",
     ]
-    assert [link[:5] for link in re.findall(r'(?:src|href)="(.*?)"', report)] == ["data:"] * 8
+    images = re.findall(r'src="(.*?)"', report)
+    assert len(images) >= 6 and all(image.startswith("data:") for image in images)
+    assert re.findall(r"<b>Figure (\d+)", report) == [str(k + 1) for k in range(len(images))]
+    links = re.findall(r'href="(.*?)"', report)
+    assert "figures/ranking.pdf" in links and all((finished[0] / link).is_file() for link in links)
     assert "Warning" not in report
 
 
@@ -111,10 +117,7 @@ def test_predict_repeats_the_saved_model(table, finished, tmp_path, capsys):
     assert pd.read_csv(out)["predicted"][:2].tolist() == [CLASSES[0], "'=NA"]
 
 
-def test_a_mistake_found_in_the_notebook_gets_one_line(
-    table, finished, tmp_path, capfd, monkeypatch
-):
-    monkeypatch.setattr(run, "CHECKED_BYTES", 0)
+def test_a_mistake_gets_one_line_and_leaves_earlier_results(table, finished, tmp_path, capfd):
     out = shutil.copytree(finished[0], tmp_path / "out")
     assert main(["analyze", str(table), "--target", TARGET, "--log", "--out", str(out)]) == 2
     (line,) = capfd.readouterr().err.splitlines()
@@ -122,15 +125,16 @@ def test_a_mistake_found_in_the_notebook_gets_one_line(
     assert contents(out) == contents(finished[0])
 
 
-def test_termination_leaves_earlier_results_and_no_kernel(table, finished, tmp_path):
+def test_termination_leaves_earlier_results_and_no_worker(table, finished, tmp_path):
     out = shutil.copytree(finished[0], tmp_path / "out")
-    command = [*COMMAND, table, "--target", TARGET, "--out", out, "--splits", "1000", "--jobs", "1"]
+    command = [*COMMAND, table, "--target", TARGET, "--out", out, "--splits", "1000", "--jobs", "2"]
     with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         assert any(line.startswith(b"Self-tuned fit") for line in process.stdout)
-        kernels = process.children(recursive=True)
+        while len(workers := process.children(recursive=True)) < 3 and process.poll() is None:
+            time.sleep(0.1)
         process.terminate()
         assert process.wait(120) == 130
-    assert kernels and not psutil.wait_procs(kernels, timeout=30)[1]
+    assert workers and not psutil.wait_procs(workers, timeout=30)[1]
     assert contents(out) == contents(finished[0])
 
 
@@ -139,22 +143,38 @@ def few_repeats(monkeypatch):
     monkeypatch.setattr(plan, "MOST_REPEATS", 2)
 
 
-def run_cells(capsys, path, **parameters):
-    """Run the notebook's code in this process, which spares the start of a kernel."""
-    defaults, *cells = (c.source for c in nbformat.read(run.NOTEBOOK, 4).cells if "outputs" in c)
-    names = {}
-    exec(defaults, names)
-    names |= {"tables": [path], "output_dir": path.with_suffix(""), "quick": True} | parameters
-    for cell in cells:
-        exec(cell, names)
-    return names["output_dir"], capsys.readouterr().out
+def run_quickly(capsys, path, *options):
+    quick = ["--out", str(out := path.with_suffix("")), "--quick", "--splits", "2", "--jobs", "1"]
+    assert main(["analyze", str(path), *quick, *options]) == 0
+    return out, capsys.readouterr().out
+
+
+def test_the_notebook_repeats_the_run_with_public_names(finished, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(finished[0], tmp_path / "out"))
+    nbformat.validate(notebook := nbformat.read("analysis.ipynb", 4))
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    assert re.findall("^(?:import|from) .*", code, re.MULTILINE) == ["import gradlearn"]
+    assert set(re.findall(r"gradlearn\.(\w+)", code)) <= set(gradlearn.__all__)
+    exec(code, {})
+    for name in ["ranking.csv", "predictions.csv"]:
+        assert Path("rerun", name).read_bytes() == Path(name).read_bytes()
+
+
+def test_draw_works_on_the_folder(finished, tmp_path, capsys):
+    assert main(["draw", str(finished[0])]) == 0
+    assert str(finished[0] / "ranking") in capsys.readouterr().out.splitlines()
+    out = tmp_path / "new" / "ranking.png"
+    assert main(["draw", str(finished[0] / "ranking"), "--out", str(out), "--width", "3in"]) == 0
+    assert int.from_bytes(out.read_bytes()[16:20]) == 600
+    assert main(["draw", str(finished[0] / "absent"), "--out", str(out)]) == 2
+    assert "no figure 'absent', only discoveries" in capsys.readouterr().err
 
 
 def test_permuted_labels_show_no_signal(table, tmp_path, capsys):
     frame = pd.read_csv(table)
     frame[TARGET] = np.random.default_rng(0).permutation(frame[TARGET])
     frame.to_csv(tmp_path / "permuted.csv", index=False)
-    out, printed = run_cells(capsys, tmp_path / "permuted.csv", target=TARGET, splits=2)
+    out, printed = run_quickly(capsys, tmp_path / "permuted.csv", "--target", TARGET)
     assert re.search("No signal found: .* Do not interpret the variables", printed)
     assert "No variable is listed" in printed and "No graph" in printed
     assert not (out / "figures" / "effects.png").exists()
@@ -168,11 +188,10 @@ def test_ages_with_every_option_and_in_any_row_order(tmp_path, capsys):
     frame.loc["s7", "g1"] = np.nan
     frame.to_csv(tmp_path / "clean.csv")
     frame[::-1].to_csv(tmp_path / "reversed.csv", sep=";", decimal=",")
-    options = {"target": "Age", "groups": "patient", "drop": ["cost"], "splits": 2}
     (tmp_path / "names.csv").write_text("id,symbol\ng2,ELOVL2\ng0,ACTB\n")
-    options |= {"names": tmp_path / "names.csv"}
-    options |= {"log": True, "impute": True, "standardize": True}
-    out, printed = run_cells(capsys, tmp_path / "clean.csv", **options)
+    options = ["--target", "Age", "--groups", "patient", "--drop", "cost"]
+    options += ["--names", str(tmp_path / "names.csv"), "--log", "--impute", "--standardize"]
+    out, printed = run_quickly(capsys, tmp_path / "clean.csv", *options)
     for words in ["as a number", "20 groups", "'cost'", "log2(x)", "Imputed 1", "Standardised"]:
         assert words in printed
     assert (out / "missing.csv").read_text() == "sample,feature\ns7,g1\n"
@@ -186,7 +205,7 @@ def test_ages_with_every_option_and_in_any_row_order(tmp_path, capsys):
     folds = pd.read_csv(out / "predictions.csv")["fold"].to_numpy()
     assert (folds[::2] == folds[1::2]).all()
 
-    other, _ = run_cells(capsys, tmp_path / "reversed.csv", **options)
+    other, _ = run_quickly(capsys, tmp_path / "reversed.csv", *options)
     for name in ["ranking", "loadings", "projection", "performance"]:
         a, b = (pd.read_csv(o / f"{name}.csv", index_col=0).sort_index() for o in (out, other))
         pd.testing.assert_frame_equal(a, b, atol=1e-4)

@@ -24,7 +24,7 @@ def patients(seed, n=40):
 
 
 class Trained:
-    """The steps of the notebook that lead to a saved model."""
+    """The steps that lead to a saved model."""
 
     def __init__(self, folder, frame, model, **settings):
         self.folder, self.out = folder, folder / "predicted.csv"
@@ -55,8 +55,8 @@ def test_every_estimator_comes_back_whole(tmp_path, kind):
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)), columns=[*"abc"])
     y = X["a"] ** 2 if "Reg" in kind else pd.cut(X["a"], 3, labels=[*"uvw"]).astype(object)
     model = getattr(gradlearn, f"Gradient{kind}")().fit(X, y)
-    storage.save(model, tmp_path / "m.json", saved._allowed())
-    loaded = storage.load(tmp_path / "m.json", saved._allowed())
+    storage.save(model, tmp_path / "m.json", saved.STORED)
+    loaded = storage.load(tmp_path / "m.json", saved.STORED)
     assert vars(loaded).keys() == vars(model).keys()
     for method in ["predict", "gradient", "transform"]:
         np.testing.assert_array_equal(getattr(loaded, method)(X + 1), getattr(model, method)(X + 1))
@@ -64,9 +64,9 @@ def test_every_estimator_comes_back_whole(tmp_path, kind):
 
 def test_plain_values_come_back_with_their_types(tmp_path):
     value = {1: (None, -np.inf, np.float32(2)), "array": [np.array([(1, 2), "é"], dtype=object)]}
-    storage.save(value, tmp_path / "m.json", [])
+    storage.save(value, tmp_path / "m.json", {})
     json.loads((tmp_path / "m.json").read_text(), parse_constant=pytest.fail)
-    loaded = storage.load(tmp_path / "m.json", [])
+    loaded = storage.load(tmp_path / "m.json", {})
     assert loaded[1] == value[1] and type(loaded[1][2]) is np.float32
     assert loaded["array"][0].tolist() == [(1, 2), "é"]
 
@@ -74,11 +74,13 @@ def test_plain_values_come_back_with_their_types(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("core.span.Span", "subprocess.Popen", "holds 'subprocess.Popen'"),
+        ('"span"', '"subprocess.Popen"', "holds 'subprocess.Popen'"),
         ('"smallest"', '"largest"', "does not have in that form"),
-        ('"format_version": 1', '"format_version": 2', "newer gradlearn"),
+        ('"format_version": 2', '"format_version": 3', "newer gradlearn"),
         ('"arrays_sha256": "', '"arrays_sha256": "0', "from another run"),
         ('"content":', "", "is damaged"),
+        ('"g1"', '"g9"', "has changed since it was written"),
+        ('"imputes": false', '"imputes": true', "has changed since it was written"),
     ],
 )
 def test_only_our_own_data_is_loaded(trained, old, new, cause):

@@ -70,7 +70,8 @@ def test_counts_are_noticed_and_other_values_are_not_taken_for_them():
 def test_adjusting_is_the_joint_least_squares_fit_of_the_training_rows(seed):
     rng = np.random.default_rng(seed)
     covariates = pd.DataFrame({"age": rng.normal(size=60), "site": rng.choice([*"abc"], 60)})
-    design = pd.get_dummies(covariates, dtype=float).to_numpy()
+    covariates["age"] = covariates["age"] > 0  # with two values, no curve can enter
+    design = pd.get_dummies(covariates, dtype=float).to_numpy(float)
     values = rng.normal(size=(60, 3)) + design @ rng.normal(size=(4, 3))
     y = values[:, 0] + design @ rng.normal(size=4) + rng.normal(size=60)
     model, X = procedure(study(values, y, covariates), LinearRegression())
@@ -86,7 +87,7 @@ def test_a_batch_is_no_signal_once_adjusted_for_but_a_real_one_stays(classes):
     y = batch + 0.7 * rng.normal(size=90)
     y, model = (y > 1, LogisticRegression()) if classes else (y, LinearRegression())
     X = rng.normal(size=(90, 8)) + 3 * rng.normal(size=(3, 8))[batch]
-    sheet = pd.DataFrame({"batch": 1.0 * batch, "noise": rng.normal(size=90)})
+    sheet = pd.DataFrame({"batch": batch.astype(str), "noise": rng.normal(size=90)})
     assert performance(study(X, y), model).signal
     found = checks(study(X, y, annotations=sheet))
     assert "'batch' goes with the target" in found and "noise" not in found
@@ -100,7 +101,7 @@ def test_pairs_are_compared_within_themselves():
     patient, y = np.arange(32) // 2, np.arange(32) % 2
     X = 10 * rng.normal(size=(16, 30))[patient] + rng.normal(size=(32, 30))
     X[:, :5] += 2.5 * y[:, None]
-    paired = study(X, y, {"patient": 100.0 + 7 * patient})
+    paired = study(X, y, {"patient": (100 + 7 * patient).astype(str)})
     result = performance(paired, LogisticRegression())
     assert result.p_value < 0.001 and result.table.at["model", "error"] == 0
     assert (result.predictions["fold"].groupby(patient).nunique() == 1).all()

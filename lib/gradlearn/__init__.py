@@ -4,9 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from gradlearn.analysis.entry import analyze
+    from gradlearn.analysis.findings import Findings, load_findings
     from gradlearn.answers import effect_curves, interactions, prescribe, select_variables
     from gradlearn.core.outer_product import OuterProduct
     from gradlearn.core.taylor import solve_taylor
+    from gradlearn.estimators.adjusted import AdjustedEstimator
     from gradlearn.estimators.fixed import GradientClassifier, GradientRegressor
     from gradlearn.estimators.tuned import GradientClassifierCV, GradientRegressorCV
     from gradlearn.extensions import (
@@ -33,8 +36,10 @@ if TYPE_CHECKING:
     from gradlearn.trust import nested_performance, ranking_stability
 
 __all__ = [
+    "AdjustedEstimator",
     "BayesianGradientRegressor",
     "DiffusionWavelets",
+    "Findings",
     "GradientClassifier",
     "GradientClassifierCV",
     "GradientDiffusionMap",
@@ -48,6 +53,7 @@ __all__ = [
     "SemiSupervisedClassifier",
     "SemiSupervisedRegressor",
     "TangentGradient",
+    "analyze",
     "diffusion_operator",
     "dyadic_product",
     "effect_curves",
@@ -55,6 +61,7 @@ __all__ = [
     "gradient_wavelets",
     "graph_stability",
     "interactions",
+    "load_findings",
     "nested_performance",
     "partial_correlations",
     "path_series",
@@ -67,9 +74,11 @@ __all__ = [
 
 # A name is imported at its first use, so that the command need not wait for scikit-learn.
 _NAMES = {
+    "analysis": "Findings analyze load_findings",
     "answers": "effect_curves interactions prescribe select_variables",
     "core.outer_product": "OuterProduct",
     "core.taylor": "solve_taylor",
+    "estimators.adjusted": "AdjustedEstimator",
     "estimators.fixed": "GradientClassifier GradientRegressor",
     "estimators.tuned": "GradientClassifierCV GradientRegressorCV",
     "extensions": """BayesianGradientRegressor GradientDiffusionMap MultiTaskGradientRegressor
@@ -90,7 +99,7 @@ if not TYPE_CHECKING:  # or a type checker would accept any name
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         home = _HOMES.get(name, name)
         # The numerical modules come together, so that gradlearn.core.taylor needs no import.
-        for module in [home] if home == "readers" else _NAMES:
+        for module in [home] if home in {"analysis", "readers"} else _NAMES:
             import_module(f"{__name__}.{module}")
         found = import_module(f"{__name__}.{home}")
         return globals().setdefault(name, getattr(found, name) if name in _HOMES else found)

@@ -1,23 +1,26 @@
-"""The notebook behind `gradlearn analyze`, and the steps that it calls.
+"""A whole study: `analyze` computes `Findings`, figures draw its tables, a report shows them.
 
-Notebooks in users' results folders call these names, so none may be taken away.
+Notebooks in users' results folders call the other names here, so none may be taken away.
 """
 
 from importlib import import_module
 from typing import Any
 
 _NAMES = {
-    "discoveries": "describe_effect describe_list join_tests list_table tested_variables",
-    "effects": """curve_unit describe_pairs leading_curves leading_gradients leading_pairs
-        leading_values notable_pairs""",
+    "entry": "analyze",
+    "findings": "Findings load_findings",
+    "discoveries": "join_tests list_table tested_variables",
+    "effects": """describe_pairs leading_curves leading_gradients leading_pairs leading_values
+        notable_pairs""",
     "loading": "load_study",
     "plan": "plan_resampling",
     "preparation": "missing_cells prepare trend",
     "procedure": "Columns Procedure",
-    "results": "provenance save_findings",
+    "released": """curve_unit describe_effect describe_list save_findings show_finding show_notes
+        show_table show_text""",
+    "results": "provenance",
     "saved": "SavedModel",
-    "text": """print_table readable_ranking short_names show_finding show_notes show_table
-        show_text""",
+    "text": "print_table readable_ranking short_names",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 __all__ = sorted(_HOMES)

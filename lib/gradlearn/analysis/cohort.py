@@ -1,20 +1,24 @@
 """Apply a saved model to a second cohort, prepared as the first was."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
+from matplotlib.figure import Figure
 
 from gradlearn.analysis.counts import check_counts
+from gradlearn.analysis.covariates import LARGEST_SUBJECT
 from gradlearn.analysis.design import encode
+from gradlearn.analysis.figures import render
+from gradlearn.analysis.outcomes import OUTCOMES, Outcome
 from gradlearn.analysis.preparation import check_gaps
 from gradlearn.analysis.recoding import measurements, one_column_each
 from gradlearn.analysis.saved import SavedModel
 from gradlearn.readers import Cohort, InputError, read_cohort
 from gradlearn.readers.messages import count, listing, quote
-from gradlearn.trust.significance import error_interval
 
 # A cohort is on another scale if this share of the variables, or of their importance, is.
 OFF_SCALE = 0.05
@@ -22,38 +26,68 @@ SPREAD_RATIO = 5
 LEAST_FOR_SPREAD = 10
 
 
-def predict_cohort(
+@dataclass(frozen=True, repr=False, eq=False)
+class Predictions:
+    """A cohort's predictions by sample, and `notes` that end with its scores if it has labels."""
+
+    table: pd.DataFrame
+    notes: list[str]
+    outcome: Outcome
+
+    def figure(self, width: float | None = None, paths: list[Path] | None = None) -> Figure:
+        """The predictions against the labels, at a width in inches; saved to any `paths`."""
+        labelled = self.table.dropna(subset="observed")
+        return render(lambda: self.outcome.cohort_figure(labelled), paths or [], width=width)
+
+    def __repr__(self) -> str:
+        return "\n".join(self.notes)
+
+
+def training_study(saved: SavedModel) -> dict[str, Any]:
+    """What the reader of a cohort must know of the study that was analysed."""
+    covariates = saved.procedure.columns.covariates
+    return {
+        "categories": saved.categories
+        | {name: known for name, known in covariates.items() if known},
+        "covariates": list(covariates),
+        "target": saved.target,
+        "task": saved.task,
+        "classes": list(getattr(saved.procedure, "classes_", [])),
+    }
+
+
+def predict_files(
     saved: SavedModel, tables: list[str], *, target: str | None, impute: bool, **reading: Any
-) -> tuple[pd.DataFrame, list[str]]:
-    """The predictions by sample, and notes that end with the score if there are labels."""
-    fitted, columns = saved.procedure, saved.procedure.columns
-    classes = list(fitted.classes_) if saved.task == "classes" else []
-    cohort = read_cohort(
-        tables,
-        columns.names,
-        categories=saved.categories,
-        covariates=list(columns.covariates),
-        target=target or saved.target,
-        task=saved.task,
-        classes=classes,
-        **reading,
-    )
+) -> Predictions:
+    known = training_study(saved)
+    known["target"] = target or saved.target
+    fitted = saved.procedure
+    cohort = read_cohort(tables, fitted.columns.names, counts=fitted.counts, **known, **reading)
     if target and cohort.y is None:
         raise InputError(f"--target {quote(target)} is in neither the table nor a sample sheet")
+    return apply_model(saved, cohort, impute)
+
+
+def apply_model(saved: SavedModel, cohort: Cohort, impute: bool) -> Predictions:
+    fitted, columns = saved.procedure, saved.procedure.columns
     notes = [*cohort.notes, *_missing_notes(saved, cohort, impute)]
+    if not saved.validated:
+        notes.append("Check: the model's own study was too small to show whether it can predict.")
     if fitted.counts:
         notes += check_counts(measurements(cohort.X, columns.indicators))
     values, steps = saved.recoding.apply(cohort.X, columns.indicators)
     X = columns.join(values, cohort.covariates)
-    notes += [*steps, *_scale_notes(saved, fitted.normalised(X)), *_new_levels(saved, cohort)]
+    # Adjusted, so that a batch whose shift has been removed raises no alarm.
+    seen = np.where(np.isnan(fitted.normalised(X)), np.nan, fitted.prepared(X))
+    notes += [*steps, *_scale_notes(saved, seen), *_new_levels(saved, cohort)]
 
-    table = pd.DataFrame({"predicted": fitted.predict(X)}, cohort.X.index.rename("sample"))
-    if classes:
-        table[[f"probability_{label}" for label in classes]] = fitted.predict_proba(X)
+    known = pd.Series(getattr(fitted, "classes_", []), name=saved.target)
+    outcome = OUTCOMES[saved.task](known, saved.reference)
+    table = outcome.predictions(fitted, X).rename_axis("sample")
     if cohort.y is not None and cohort.y.notna().any():
         table["observed"] = cohort.y.to_numpy()
-        notes += _score(table.dropna(subset="observed"), classes)
-    return table, notes
+        notes += outcome.cohort_score(table.dropna(subset="observed"))
+    return Predictions(table, notes, outcome)
 
 
 def _missing_notes(saved: SavedModel, cohort: Cohort, impute: bool) -> Iterator[str]:
@@ -106,46 +140,17 @@ def _scale_notes(saved: SavedModel, values: np.ndarray) -> Iterator[str]:
 
 
 def _new_levels(saved: SavedModel, cohort: Cohort) -> Iterator[str]:
+    """New subjects are what a paired model expects. New batches, and lone samples, need a look."""
     for name, known in saved.procedure.columns.covariates.items():
         if known is not None and cohort.covariates is not None:
             is_new = encode(cohort.covariates, {name: known})[:, 0] >= len(known)
             if len(new := cohort.covariates[name][is_new]):
-                yield (
-                    f"Check: {quote(name)} has new values: {listing(new)}. Each is centred on its "
-                    "own samples, which is right only if their outcomes are mixed as in training; "
-                    "a lone sample is not adjusted for it."
+                sizes = new.value_counts()
+                note = (
+                    f"{quote(name)} has new values: {listing(new)}. Each is centred on its own "
+                    "samples, which is right only if their outcomes are mixed as in training"
                 )
-
-
-def _score(table: pd.DataFrame, classes: list[str]) -> Iterator[str]:
-    if classes and (foreign := ~table["observed"].isin(classes)).any():
-        yield (
-            f"Check: the model knows no class {listing(table['observed'][foreign])}, so "
-            f"{count(int(foreign.sum()), 'sample')} cannot be scored."
-        )
-        table = table[~foreign]
-    observed, n = table["observed"], len(table)
-    if not n:
-        return
-    if not classes:
-        squares = ((table["predicted"] - observed) ** 2).to_numpy(float)
-        score = f"Score: the RMSE on {count(n, 'labelled sample')} is {np.sqrt(squares.mean()):.3g}"
-        if observed.nunique() > 2:
-            low, high = error_interval(squares, np.arange(n), classes=False)
-            score += (
-                f" (95% interval {low:.3g} to {high:.3g}), against {observed.std(ddof=0):.3g} for "
-                f"their own mean; R² is {1 - squares.mean() / observed.var(ddof=0):.2f}"
-            )
-        yield f"{score}."
-        return
-    wrong = (table["predicted"] != observed).to_numpy(float)
-    low, high = error_interval(wrong, np.arange(n), classes=True)
-    score = (
-        f"Score: {wrong.sum():.0f} of {count(n, 'labelled sample')} misclassified, an error of "
-        f"{wrong.mean():.1%} (95% interval {low:.1%} to {high:.1%}), against "
-        f"{1 - observed.value_counts().max() / n:.1%} for their commonest class."
-    )
-    if len(classes) == observed.nunique() == 2:
-        area = roc_auc_score(observed == classes[1], table[f"probability_{classes[1]}"])
-        score += f" The area under the ROC curve is {area:.2f}."
-    yield score
+                if len(lone := sizes.index[sizes == 1]):
+                    yield f"Check: {note}; a lone sample, as of {listing(lone)}, is not adjusted."
+                else:
+                    yield f"{'Check: ' * bool(sizes.median() > LARGEST_SUBJECT)}{note}."

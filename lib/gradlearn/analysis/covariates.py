@@ -37,7 +37,7 @@ def check_covariates(study: Study) -> Study:
         f"{quote(name)} ({'a number' if known is None else f'{len(known)} categories'})"
         for name, known in levels.items()
     )
-    notes.append(f"Adjusted for {', '.join(kinds)}, by least squares on the training samples.")
+    notes.append(f"Adjusted for {', '.join(kinds)}, as learned from the training samples.")
     for name, known in levels.items():
         subjects = pd.Series(level_names(study.covariates[name]), study.X.index, name=name)
         if known and groups is None and subjects.value_counts().median() <= LARGEST_SUBJECT:

@@ -1,5 +1,8 @@
 """The list of variables at a stated false discovery rate, as the report and ranking.csv give it."""
 
+import warnings
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
@@ -12,9 +15,14 @@ from gradlearn.answers import select_variables
 from gradlearn.readers import Study
 from gradlearn.readers.messages import count, quote
 
+EXPLAINING = ["low", "high", "test", "partner", "given_others", "towards", "reference"]
+WHY = {"shift": "shift", "bend": "bend or spread", "product": "product with "}
 
-def tested_variables(study: Study, fitted: Procedure, X: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """A row for each variable that passed any filter: its trend, p-value, q-value and effect.
+
+def tested_variables(
+    study: Study, fitted: Procedure, X: pd.DataFrame, seed: int, reference: str | None = None
+) -> pd.DataFrame:
+    """A row for each variable that passed any filter: its trend, and `select_variables`' columns.
 
     A categorical variable is tested once, by its best `level` with Bonferroni's correction.
     """
@@ -24,10 +32,17 @@ def tested_variables(study: Study, fitted: Procedure, X: pd.DataFrame, seed: int
     if covariates is not None:
         coded = [name for name, levels in find_levels(covariates).items() if levels]
         covariates = covariates.assign(**{name: level_names(covariates[name]) for name in coded})
-    values = pd.DataFrame(fitted.filled(X), study.X.index, names, copy=False)
-    table = select_variables(
-        values, study.y, covariates=covariates, groups=study.groups, random_state=seed
-    )
+    values, weights = fitted.weighted(X)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "X looks like raw counts")  # the study's notes say so
+        table = select_variables(
+            pd.DataFrame(fitted.filled(X), study.X.index, names, copy=False),
+            study.y,
+            covariates=covariates,
+            groups=study.groups,
+            random_state=seed,
+        )
+    del values, weights
     adjusted = pd.DataFrame(fitted.prepared(X), study.X.index, names, copy=False)
     direction = trend(adjusted, study.y, study.task == "classes")
     table.insert(0, direction.name, direction)
@@ -53,15 +68,16 @@ def join_tests(
         table["name"] = table["feature"].map(names)
     ranks = ["rank_low", "rank_high", "rank"]
     table[ranks] = table[ranks].clip(upper=len(table))
-    return table.reset_index(drop=True)
+    last = [name for name in EXPLAINING if name in table]  # the older columns keep their places
+    return table[[*table.columns.drop(last), *last]].reset_index(drop=True)
 
 
-def describe_list(ranking: pd.DataFrame, study: Study, rate: float) -> str:
+def list_finding(ranking: pd.DataFrame, covariates: Sequence[str], rate: float) -> str:
     """The finding in words."""
     found = int((ranking["q_value"] <= rate).sum())
     level = f"at a false discovery rate of {100 * rate:g}%"
-    if study.covariates is not None:
-        level += f", given {', '.join(map(quote, study.covariates.columns))}"
+    if covariates:
+        level += f", given {', '.join(map(quote, covariates))}"
     if not found:
         return (
             f"No variable is listed: none of the {len(ranking):,} tested goes with the outcome "
@@ -74,21 +90,6 @@ def describe_list(ranking: pd.DataFrame, study: Study, rate: float) -> str:
     )
 
 
-def describe_effect(study: Study, *, logs: bool) -> str:
-    """What the column `effect` measures."""
-    labels = sorted(set(study.y))
-    if study.task != "classes":
-        step = "doubling" if logs else "unit"
-        words = f"the change in {quote(study.y.name)} for each {step} of the variable"
-    else:
-        words = "the variable's highest class mean minus its lowest"
-        if len(labels) == 2:
-            words = f"the variable's mean in {quote(labels[1])} minus that in {quote(labels[0])}"
-        words += ", which is a log2 fold change" if logs else ""
-    levels = " For a categorical variable it is that of the level named, counted as 0 or 1."
-    return f"The effect is {words}.{levels if study.indicators else ''}"
-
-
 def list_table(listed: pd.DataFrame) -> pd.DataFrame:
     """Write rows of the ranking for people, with their evidence."""
     table = pd.DataFrame({"variable": listed["feature"]})
@@ -96,9 +97,21 @@ def list_table(listed: pd.DataFrame) -> pd.DataFrame:
         if extra in listed and listed[extra].any():
             table[extra] = listed[extra]
     table["effect"] = listed["effect"].map("{:+.3g}".format)
+    if "low" in listed:
+        bounds = listed[["low", "high"]].map("{:+.3g}".format)
+        table["95% interval"] = (bounds["low"] + " to " + bounds["high"]).mask(
+            listed["low"].isna(), ""
+        )
+    if "towards" in listed:
+        table["comparing"] = listed["towards"] + " − " + listed["reference"]
     table["q-value"] = np.maximum(listed["q_value"], np.finfo(float).tiny).map("{:.2g}".format)
+    if "test" in listed:
+        why = listed["test"].map(WHY).fillna("").astype(str) + listed["partner"].fillna("").astype(
+            str
+        )
+        table["listed for"] = why.mask(listed["given_others"].astype(bool), why + ", given others")
     table["importance"] = listed["importance"].map(percent)
-    for extra in ["highest_in", "description"]:
+    for extra in ["description"] if "towards" in listed else ["highest_in", "description"]:
         if extra in listed:
             table[extra.replace("_", " ")] = listed[extra]
     return table

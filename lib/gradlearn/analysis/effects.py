@@ -1,15 +1,12 @@
 """What the fit does with its leading variables, under the study's own names."""
 
-from copy import copy
-
 import numpy as np
 import pandas as pd
 
 from gradlearn.analysis.procedure import Procedure
-from gradlearn.analysis.text import short_names
 from gradlearn.answers import effect_curves, interactions
 from gradlearn.answers.surface import scores, spread_rows
-from gradlearn.readers import Study
+from gradlearn.estimators.tuned import TunedEstimator
 
 NOTABLE_SHARE = 0.02
 AVERAGED_VALUES = 2_000_000
@@ -43,27 +40,29 @@ def leading_gradients(fitted: Procedure, X: pd.DataFrame, variables: pd.Series) 
 
 
 def leading_curves(
-    fitted: Procedure, X: pd.DataFrame, variables: pd.Series, *, refits: bool = True
+    fitted: Procedure,
+    X: pd.DataFrame,
+    variables: pd.Series,
+    *,
+    refits: bool = True,
+    reference: str | None = None,
 ) -> pd.DataFrame:
     """One curve a variable: of a categorical one, that of its most important level.
 
     A one-fit model's bands cost a self-tuned fit; without `refits` it has none.
     """
-    model = copy(fitted.model_)
-    if not refits:
-        vars(model).pop("_training", None)
     importances = fitted.model_.feature_importances_
     choices = (leading_columns(fitted, pd.Series([name])).to_numpy() for name in variables)
     columns = [int(choice[importances[choice].argmax()]) for choice in choices]
-    curves = effect_curves(model, _rows(fitted, X), columns)
+    _ = refits or isinstance(fitted.model_, TunedEstimator)
+    curves = effect_curves(fitted.model_, _rows(fitted, X), columns, reference=reference)
     return curves.assign(feature=fitted.kept_names[curves["feature"]])
 
 
-def curve_unit(study: Study) -> str:
-    if study.task != "classes":
-        return f"Change in {short_names([study.y.name], 18)[0]}"
-    labels = sorted(set(study.y))
-    return f"Log-odds of {short_names(labels, 16)[1] if len(labels) == 2 else 'the class'}"
+def informative(curves: pd.DataFrame) -> pd.Series:
+    """By variable: whether its band leaves zero anywhere, or it has no band."""
+    clear = ~((curves["low"] <= 0) & (curves["high"] >= 0))
+    return clear.groupby(curves["feature"], sort=False).any()
 
 
 def leading_pairs(fitted: Procedure, X: pd.DataFrame) -> pd.DataFrame:

@@ -11,12 +11,8 @@ from gradlearn.analysis.covariates import check_covariates, confounding_notes, s
 from gradlearn.analysis.recoding import Limits, Recoding, measurements, one_column_each, places
 from gradlearn.readers import InputError, Study
 from gradlearn.readers.messages import count, listing, quote
-from gradlearn.trust.enough import LEAST_UNITS_A_CLASS, check_enough
 
-MAX_SAMPLES = 100_000
-MAX_VARIABLES = 1_000_000
-MAX_VALUES = 100_000_000
-MAX_SHORTER_SIDE = 5_000
+LEAST_TO_LIST = 3
 MAX_CLASSES = 30
 
 
@@ -40,12 +36,11 @@ def prepare_recoded(
     `impute`. Filling them, normalising counts, adjusting and standardising are learned inside
     each fold, and are only checked and noted here.
     """
-    _check_size(study)
-    study = check_covariates(study)
     _check_enough(study)
+    study = check_covariates(study)
     notes = list(study.notes)
     if imputed := check_gaps(one_column_each(study.X, study.indicators), impute):
-        notes.append(f"{imputed}; missing.csv lists them.")
+        notes.append(f"{imputed}, and the list leaves it out; missing.csv names them.")
     measured = measurements(study.X, study.indicators)
     if (counts or log or clip) and measured.empty:
         raise InputError("every variable is categorical, so there is nothing to clip or log")
@@ -80,7 +75,7 @@ def check_gaps(X: pd.DataFrame, impute: bool) -> str:
         raise InputError(f"found {found}; add --impute, or leave them out with --drop")
     if len(blank := X.index[gaps.all(axis=1)]):
         raise InputError(f"samples {listing(blank)} have no values: leave them out with --drop")
-    return f"Imputed {found}. Each takes its variable's mean in the training samples"
+    return f"Imputed {found}. For the model, each takes its variable's mean in the training samples"
 
 
 def _scale_note(X: pd.DataFrame, standardize: bool) -> str:
@@ -120,25 +115,23 @@ def trend(X: pd.DataFrame, y: pd.Series, classes: bool) -> pd.Series:
     return covariances.where(varies) / values.std(axis=0)
 
 
-def _check_size(study: Study) -> None:
-    n, p = study.X.shape
-    classes = study.task == "classes"
-    for found, limit, what in [
-        (n, MAX_SAMPLES, "samples"),
-        (p, MAX_VARIABLES, "variables"),
-        (n * p, MAX_VALUES, "values"),
-        (min(n, p), MAX_SHORTER_SIDE, "for the lesser of samples and variables"),
-        (study.y.nunique() if classes else 0, MAX_CLASSES, "classes in the target"),
-    ]:
-        if found > limit:
-            raise InputError(f"the limit is {limit:,} {what}, and this study has {found:,}")
-
-
 def _check_enough(study: Study) -> None:
-    try:
-        check_enough(study.y, study.groups, study.task == "classes")
-    except ValueError as error:
-        sizes = study.y.map(study.y.value_counts())
-        rare = study.y.index[sizes < LEAST_UNITS_A_CLASS] if "each class" in str(error) else []
-        remedy = f"; relabel or --drop the samples {listing(rare)}" if len(rare) else ""
-        raise InputError(f"{error}{remedy}") from None
+    """The list needs two independent samples a class. Validation, if any, needs more."""
+    units = study.X.index.to_series() if study.groups is None else study.groups
+    noun = "samples" if study.groups is None else "groups"
+    if study.task != "classes":
+        if units.nunique() < LEAST_TO_LIST:
+            raise InputError(
+                f"at least {LEAST_TO_LIST} {noun} are needed, and there are {units.nunique()}"
+            )
+        return
+    sizes = units.groupby(study.y).nunique()
+    if len(sizes) > MAX_CLASSES:
+        raise InputError(
+            f"the limit is {MAX_CLASSES} classes in the target, and this study has {len(sizes):,}"
+        )
+    if len(rare := sizes.index[sizes < 2]):
+        raise InputError(
+            f"each class needs at least 2 {noun}, and {quote(rare[0])} has 1; relabel or --drop "
+            f"the samples {listing(study.y.index[study.y.isin(rare)])}"
+        )

@@ -5,6 +5,7 @@ import json
 import os
 import platform
 import signal
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -16,9 +17,9 @@ from gradlearn.readers.messages import InputError, listing
 
 FORMAT_VERSION = 1
 RECORD = "settings.json"
-FINDINGS = "findings.json"
 PACKAGES = ["gradlearn", "numpy", "scipy", "scikit-learn", "pandas", "matplotlib", "networkx"]
-FIGURES = "discoveries effects performance probabilities ranking values projection graph".split()  # noqa: SIM905
+FIGURES = """discoveries leading effects performance probabilities ranking values projection
+    graph""".split()  # noqa: SIM905
 OUTPUTS = [
     "report.html",
     "analysis.ipynb",
@@ -44,18 +45,21 @@ def provenance(inputs: Iterable[str | None]) -> dict[str, Any]:
     return {"versions": versions, "inputs": files}
 
 
-def save_findings(folder: str | Path, **findings: Any) -> None:
-    """Write the notebook's part of the record."""
-    # JSON has no infinity, so a setting that tuning left unbounded is written as text.
-    _write(Path(folder, FINDINGS), json.loads(json.dumps(findings), parse_constant=str))
-
-
-def write_record(fresh: Path, settings: dict[str, Any]) -> None:
-    """Complete the record with the settings and a checksum of every output, itself included."""
-    record = {"format_version": FORMAT_VERSION, "settings": settings}
-    record |= json.loads((fresh / FINDINGS).read_text(encoding="utf-8"))
+def write_record(fresh: Path, findings: dict[str, Any]) -> None:
+    """Write the record, with a checksum of every output, itself included."""
+    record = {"format_version": FORMAT_VERSION} | plain(findings)
     record["outputs"] = checksums(fresh, OUTPUTS)
-    _write(fresh / RECORD, record | {"record_sha256": _seal(record)})
+    write_json(fresh / RECORD, record | {"record_sha256": _seal(record)})
+
+
+def plain(content: dict[str, Any]) -> dict[str, Any]:
+    """As JSON can hold it. That has no infinity, so a setting left unbounded becomes text."""
+    return json.loads(json.dumps(content), parse_constant=str)
+
+
+def recorded_checksum(path: Path) -> str | None:
+    """That of one of a folder's files when it was written, if the folder has its record."""
+    return _read_record(path.parent).get("outputs", {}).get(path.name)
 
 
 def check_replaceable(folder: Path) -> None:
@@ -112,7 +116,7 @@ def _seal(record: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
 
 
-def _write(path: Path, content: dict[str, Any]) -> None:
+def write_json(path: Path, content: dict[str, Any]) -> None:
     text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
     path.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
 
@@ -121,6 +125,8 @@ def _write(path: Path, content: dict[str, Any]) -> None:
 def _uninterrupted() -> Iterator[None]:
     """Ignore Ctrl-C and termination for the moment in which old and new files are mixed."""
     kinds = [kind for kind in signal.Signals if kind.name in {"SIGINT", "SIGTERM", "SIGHUP"}]
+    if threading.current_thread() is not threading.main_thread():  # which alone gets signals
+        kinds = []
     before = {kind: signal.signal(kind, signal.SIG_IGN) for kind in kinds}
     try:
         yield

@@ -8,12 +8,10 @@ import numpy as np
 import pandas as pd
 
 from gradlearn.analysis import storage
-from gradlearn.analysis.counts import CountScale
-from gradlearn.analysis.design import Design
-from gradlearn.analysis.procedure import Columns, Procedure
+from gradlearn.analysis.procedure import Procedure
 from gradlearn.analysis.recoding import Recoding
-from gradlearn.estimators.fixed import GradientClassifier, GradientRegressor
-from gradlearn.estimators.tuned import GradientClassifierCV, GradientRegressorCV
+from gradlearn.analysis.results import recorded_checksum
+from gradlearn.analysis.stored_names import NAMES
 from gradlearn.readers import InputError, Study
 
 FILE = "model.json"
@@ -24,7 +22,7 @@ class SavedModel:
     """All that `gradlearn predict` needs.
 
     `quantiles` holds the minimum, quartiles and maximum of each column that the procedure keeps,
-    as it normalises them: a second cohort's scale is compared with these.
+    as its model sees them: a second cohort's scale is compared with these.
     """
 
     procedure: Procedure
@@ -34,17 +32,19 @@ class SavedModel:
     task: str
     imputes: bool
     quantiles: np.ndarray
+    reference: str | None = None
+    validated: bool = True
 
     @classmethod
     def of(
         cls, study: Study, recoding: Recoding, fitted: Procedure, X: pd.DataFrame, imputes: bool
     ) -> Self:
-        quantiles = np.quantile(fitted.filled(X), np.linspace(0, 1, 5), axis=0)
+        quantiles = np.quantile(fitted.prepared(X), np.linspace(0, 1, 5), axis=0)
         target = str(study.y.name)
         return cls(fitted, recoding, study.categories, target, study.task, imputes, quantiles)
 
     def save(self, folder: str | Path) -> None:
-        storage.save(self, Path(folder, FILE), _allowed())
+        storage.save(self, Path(folder, FILE), STORED)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -53,14 +53,10 @@ class SavedModel:
             older = path.with_name("settings.json").is_file()
             advice = "run the analysis again" if older else "name the --out of gradlearn analyze"
             raise InputError(f"{folder} holds no saved model ({FILE}): {advice}")
-        saved = storage.load(path, _allowed())
+        saved = storage.load(path, STORED, recorded_checksum(path))
         if not isinstance(saved, cls):
             raise InputError(f"{path} is damaged: run the analysis again")
         return saved
 
 
-def _allowed() -> list[type]:
-    estimators = [GradientClassifier, GradientClassifierCV, GradientRegressor, GradientRegressorCV]
-    preparation = [SavedModel, Procedure, Columns, CountScale, Design, Recoding]
-    fitted_state = storage.frozen_dataclasses("gradlearn.core", "gradlearn.tuning")
-    return [*estimators, *preparation, *fitted_state]
+STORED = NAMES | {SavedModel: ("saved model", "analysis.saved.SavedModel")}

@@ -4,10 +4,9 @@ Loading runs no code. It makes empty instances of the allowed classes and sets t
 """
 
 import dataclasses
+import hashlib
 import json
-import pkgutil
-from collections.abc import Iterable, Iterator
-from importlib import import_module
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -17,22 +16,13 @@ import numpy as np
 from gradlearn._manifest import checksum
 from gradlearn.readers import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+Names = Mapping[type, Sequence[str]]  # each is written under its first name, and read under any
 
 
-def frozen_dataclasses(*packages: str) -> Iterator[type]:
-    """Those defined in the modules of some of our packages."""
-    for package in map(import_module, packages):
-        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            for value in vars(import_module(found.name)).values():
-                frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
-                if frozen and isinstance(value, type) and value.__module__ == found.name:
-                    yield value
-
-
-def save(value: Any, path: Path, allowed: Iterable[type]) -> None:
+def save(value: Any, path: Path, names: Names) -> None:
     """Write `path`, and the arrays beside it with the suffix .npz."""
-    names = {kind: _name(kind) for kind in allowed}
     arrays: dict[int, tuple[str, np.ndarray]] = {}  # by identity: an array held twice is saved once
 
     def plain(item: Any) -> Any:
@@ -53,18 +43,23 @@ def save(value: Any, path: Path, allowed: Iterable[type]) -> None:
         if type(item) not in names:
             raise TypeError(f"A saved model cannot hold a {type(item).__name__}.")
         state = {key: plain(getattr(item, key)) for key in _fields(type(item)) or vars(item)}
-        return {"class": names[type(item)], "state": state}
+        return {"class": names[type(item)][0], "state": state}
 
     content = plain(value)
     archive = path.with_suffix(".npz")
     np.savez(archive, **dict(arrays.values()))  # type: ignore[arg-type]
     header = {"format_version": FORMAT_VERSION, "arrays_sha256": checksum(archive)}
+    header["content_sha256"] = _digest(json.dumps(content))
     path.write_text(json.dumps(header | {"content": content}, allow_nan=False) + "\n")
 
 
-def load(path: Path, allowed: Iterable[type]) -> Any:
-    """Read what `save` wrote, or raise InputError."""
-    kinds, archive = {_name(kind): kind for kind in allowed}, path.with_suffix(".npz")
+def load(path: Path, names: Names, recorded: str | None = None) -> Any:
+    """Read what `save` wrote, or raise InputError.
+
+    A file of format 1 has no checksum of its own, and is compared with the one `recorded`, if any.
+    """
+    kinds = {name: kind for kind in names for name in names[kind]}
+    archive = path.with_suffix(".npz")
 
     def built(item: Any) -> Any:
         match item:
@@ -81,7 +76,7 @@ def load(path: Path, allowed: Iterable[type]) -> Any:
             case {"keys": keys, "values": values}:
                 return dict(zip(built(keys), built(values), strict=True))
             case {"class": name, "state": dict(state)}:
-                if name not in kinds or _fields(kinds[name]) not in ([], list(state)):
+                if name not in kinds or not _has_form(kinds[name], state):
                     raise InputError(
                         f"{path} holds {name!r:.80}, which this gradlearn does not have in that "
                         "form: use the version in settings.json, or run the analysis again"
@@ -101,15 +96,32 @@ def load(path: Path, allowed: Iterable[type]) -> Any:
             raise InputError(f"{archive} is missing, damaged or from another run")
         with np.load(archive, allow_pickle=False) as opened:
             arrays = dict(opened)
-        return built(stored["content"])
+        value = built(stored["content"])
+        if not _is_intact(stored, recorded):
+            raise ValueError("it has changed since it was written")
+        return value
     except InputError:
         raise
     except (ValueError, TypeError, LookupError, RecursionError, BadZipFile) as error:
         raise InputError(f"{path} is damaged ({error}): run the analysis again") from None
 
 
-def _name(kind: type) -> str:
-    return f"{kind.__module__.removeprefix('gradlearn.')}.{kind.__name__}"
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _is_intact(stored: dict[str, Any], recorded: str | None) -> bool:
+    """Checksums are of the JSON as we write it, so other line ends or indents do no harm."""
+    if stored["format_version"] > 1 or "content_sha256" in stored:
+        return stored["content_sha256"] == _digest(json.dumps(stored["content"]))
+    return recorded in (None, *(_digest(json.dumps(stored) + end) for end in ("\n", "\r\n")))
+
+
+def _has_form(kind: type, state: Collection[str]) -> bool:
+    """Whether `state` has a dataclass's fields; those with defaults may be younger than it."""
+    fields = _fields(kind)
+    needed = {name for name in fields if not hasattr(kind, name)}
+    return not fields or needed <= set(state) <= set(fields)
 
 
 def _fields(kind: type) -> list[str]:

@@ -1,55 +1,104 @@
 """The report's figures of the variables. `labels` maps a variable to the name to draw."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import networkx as nx
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from gradlearn import plots
 from gradlearn.analysis.held_out_figures import class_ticks
-from gradlearn.analysis.text import short_names
+from gradlearn.analysis.text import wrapped
 from gradlearn.graphs import GraphStability
 from gradlearn.plots import answers as answer_plots
 from gradlearn.plots import graphs as graph_plots
 
 Labels = dict[str, str]
+TAG = 14  # the most characters beside a point
 BAND_REACH = 3  # in largest effects; a wider band is cut off, or it would flatten the curves
 
 
 def labels_of(names: pd.Series) -> Labels:
-    """A variable's name, cut short, before its id."""
-    return {
-        key: f"{name[:18]}{'…' * (len(name) > 18)} ({key})" for key, name in names.items() if name
-    }
+    """A variable's name before its id."""
+    return {key: f"{name} ({key})" for key, name in names.items() if name}
 
 
-def _drawn(names: pd.Series | pd.Index, labels: Labels) -> list[str]:
-    return short_names((labels.get(name, name) for name in names), 38 if labels else 28)
+def _drawn(names: Iterable[str], labels: Labels, width: int) -> list[str]:
+    return wrapped((labels.get(name, name) for name in names), width)
 
 
-def discoveries(ranking: pd.DataFrame, rate: float, labels: Labels) -> Figure:
-    """All the tests, and the strongest by name."""
-    fig, (left, right) = plots.panels(1, 2, aspect=0.75)
-    answer_plots.volcano(left, ranking, level=rate).set_title("a  All variables")
+def _name_rows(ax: Axes, names: list[str]) -> None:
+    """Name the rows of a panel in full, and make its figure tall enough for them."""
+    fig: Any = ax.figure
+    points = ax.yaxis.get_major_ticks(1)[0].label1.get_fontproperties().get_size_in_points()
+    names = wrapped(names, int(42 * fig.get_figwidth() / points))
+    ax.set_yticks(range(len(names)), map(plots.literal, names))
+    lines = max(name.count("\n") for name in names) + 1.3
+    stacked = ax.get_gridspec().nrows  # type: ignore[union-attr]
+    needed = stacked * (len(names) * lines * 1.1 * points / 72 + 0.6)
+    fig.set_figheight(max(fig.get_figheight(), needed))
+
+
+def discoveries(
+    ranking: pd.DataFrame, rate: float, labels: Labels, effect: str = "Effect"
+) -> Figure:
+    """All the tests, and the strongest by name. A point with a long name bears its row's number."""
+    fig, (left, right) = plots.panels(1, 2, aspect=0.85, width_ratios=[2, 1])
     best = ranking.nsmallest(12, "p_value")
+    names, tags = [labels.get(key, key) for key in best["feature"]], {}
+    for k, (row, key) in enumerate(best["feature"][best["q_value"] <= rate].head(8).items()):
+        short = [text for text in (names[k].removesuffix(f" ({key})"), key) if len(text) <= TAG]
+        tags[row] = short[0] if short else f"no. {k + 1}"
+    if any(tag.startswith("no. ") for tag in tags.values()):
+        names = [f"{k}. {name}" for k, name in enumerate(names, start=1)]
+    answer_plots.volcano(left, ranking, level=rate, labels=tags)
+    left.set(title="a  All variables", xlabel=plots.literal(wrapped([effect], 45)[0]))
     evidence = -np.log10(best["q_value"].clip(lower=1e-300))
     right.barh(range(len(best)), evidence, color=np.where(best["q_value"] <= rate, "C0", "0.7"))
     right.axvline(-np.log10(rate), color="black", lw=0.6, ls="--")
-    right.set_yticks(range(len(best)), map(plots.literal, _drawn(best["feature"], labels)))
-    right.set(xlabel=r"$-\log_{10}$ q-value", ylim=(len(best) - 0.4, -0.6))
-    right.set_title("b  Strongest evidence")
+    right.set(xlabel=r"$-\log_{10}$ q-value", ylim=(len(best) - 0.4, -0.6), title="b  Strongest")
+    _name_rows(right, names)
+    plots.legend(fig)
+    return fig
+
+
+def _grid(count: int, **options: Any) -> tuple[Figure, np.ndarray]:
+    """So many panels, in rows of up to three."""
+    columns = 2 if count == 4 else min(count, 3)
+    width = max(columns / 3, 0.5)
+    fig, grid = plots.panels(-(-count // columns), columns, width=width, squeeze=False, **options)
+    for ax in grid.flat[count:]:
+        ax.set_axis_off()
+    return fig, grid
+
+
+def leading(shown: pd.DataFrame, y: pd.Series, classes: bool, labels: Labels) -> Figure:
+    """Each variable's values by class, with the medians; or the outcome against them."""
+    fig, grid = _grid(shown.shape[1], aspect=0.8)
+    names = _drawn(shown.columns, labels, 24)
+    for ax, name, (_, x) in zip(grid.flat, names, shown.items(), strict=False):
+        plots.projection(ax, x, y, numeric=not classes, label=wrapped([y.name], 24)[0], key=False)
+        ax.set_xlabel(plots.literal(name))
+        if classes:
+            medians = x.groupby(y).median()
+            places = np.arange(len(medians))
+            ax.vlines(medians, places - 0.35, places + 0.35, color="black", lw=1)
+            ax.set_yticks(
+                places, class_ticks(list(medians.index)), fontsize=min(7, 70 / len(places))
+            )
+            ax.set_ylabel("")
     return fig
 
 
 def effects(curves: pd.DataFrame, unit: str, labels: Labels) -> Figure:
     features = curves["feature"].drop_duplicates()
-    columns = 2 if len(features) == 4 else min(len(features), 3)
-    rows = -(-len(features) // columns)
-    fig, grid = plots.panels(
-        rows, columns, width=max(columns / 3, 0.5), aspect=0.75, sharey=True, squeeze=False
-    )
-    for k, (feature, name) in enumerate(zip(features, _drawn(features, labels), strict=True)):
+    fig, grid = _grid(len(features), aspect=0.75, sharey=True)
+    columns, unit = grid.shape[1], wrapped([unit], 24)[0]
+    for k, (feature, name) in enumerate(zip(features, _drawn(features, labels, 26), strict=True)):
         ax = answer_plots.effect_curve(grid.flat[k], curves, feature)
         ax.set(xlabel=plots.literal(name), ylabel="" if k % columns else plots.literal(unit))
     reach = BAND_REACH * curves["effect"].abs().max()
@@ -58,16 +107,14 @@ def effects(curves: pd.DataFrame, unit: str, labels: Labels) -> Figure:
     if key := ax.get_legend():
         ticks = class_ticks(list(curves["class"].unique()))
         plots.legend(fig, key.get_lines(), ticks)
-    for ax in grid.flat[len(features) :]:
-        ax.set_axis_off()
     return fig
 
 
 def ranking(best: pd.DataFrame, top: int, n_variables: int, labels: Labels) -> Figure:
     fig, (left, middle, right) = plots.panels(1, 3, aspect=0.45 + len(best) / 22, sharey=True)
-    plots.importances(left, best["importance"], _drawn(best["feature"], labels))
+    plots.importances(left, best["importance"])
     middle.barh(best.index, best["selection_frequency"], color="C2")
-    middle.set(xlim=(0, 1), xlabel=f"Share of halves in the top {top}")
+    middle.set(xlim=(0, 1), xlabel=f"Share of halves\nin the top {top}")
     right.plot(best[["rank_low", "rank_high"]].T, [best.index] * 2, color="C6", marker="|")
     right.plot(best["rank"], best.index, "o", color="C0")
     right.set(xscale="log" if n_variables > 30 else "linear", xlabel="Rank")
@@ -78,6 +125,7 @@ def ranking(best: pd.DataFrame, top: int, n_variables: int, labels: Labels) -> F
     titles = ["a  All samples", "b  Selection", "c  Rank interval"]
     for ax, title in zip((left, middle, right), titles, strict=True):
         ax.set_title(title)
+    _name_rows(left, [labels.get(key, key) for key in best["feature"]])
     return fig
 
 
@@ -85,14 +133,23 @@ def values(
     shown: pd.DataFrame, y: pd.Series, classes: bool, labels: Labels
 ) -> tuple[Figure, pd.DataFrame]:
     """A heat map of z-scores, with the samples in order of y."""
-    in_order = y.sort_index().sort_values(kind="stable")
-    z_scores = ((shown - shown.mean()) / shown.std()).loc[in_order.index]
+    table = z_scores(shown, y)
+    return heat_map(table, y, classes, labels), table
+
+
+def z_scores(shown: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
+    in_order = y.sort_index().sort_values(kind="stable").index
+    return ((shown - shown.mean()) / shown.std()).loc[in_order].rename_axis("sample")
+
+
+def heat_map(shown: pd.DataFrame, y: pd.Series, classes: bool, labels: Labels) -> Figure:
+    in_order = y.loc[shown.index]
     fig, ax = plots.panels(aspect=0.15 + shown.shape[1] / 65)
-    plots.heatmap(ax, z_scores.T, label=None, limit=2.5, aspect="auto", interpolation="auto")
+    plots.heatmap(ax, shown.T, label=None, limit=2.5, aspect="auto", interpolation="auto")
     fig.colorbar(ax.images[0], ax=ax, label="z-score", extend="both", pad=0.02)
     ax.set_facecolor("0.7")
-    ax.set_yticks(range(shown.shape[1]), map(plots.literal, _drawn(shown.columns, labels)))
-    ax.set_xlabel(plots.literal(f"Samples in order of {short_names([y.name])[0]}"))
+    _name_rows(ax, [labels.get(key, key) for key in shown.columns])
+    ax.set_xlabel(plots.literal(wrapped([f"Samples in order of {y.name}"], 50)[0]))
     if classes:
         sizes = in_order.value_counts().sort_index()
         ticks = class_ticks(list(sizes.index))
@@ -103,7 +160,7 @@ def values(
     else:
         places = np.linspace(0, len(y) - 1, 5).round().astype(int)
         ax.set_xticks(places, in_order.iloc[places].map("{:.4g}".format))
-    return fig, z_scores.rename_axis("sample")
+    return fig
 
 
 def graph(stability: GraphStability, passed: bool, labels: Labels) -> Figure:
@@ -112,7 +169,15 @@ def graph(stability: GraphStability, passed: bool, labels: Labels) -> Figure:
         fig, ax = plots.panels(width=0.4, aspect=0.8)
         graph_plots.stability(ax, stability)
         return fig
+    # Around a circle there is room for two lines, so a longer name gives way to the id.
+    fitting = {key: name for key, name in labels.items() if len(name) <= 40}
+    names = dict(zip(stability.graph, _drawn(stability.graph, fitting, 22), strict=True))
+    network = nx.relabel_nodes(stability.graph, names)
+    if stability.splits.empty:  # older folders did not keep them
+        fig, ax = plots.panels(width=0.75, aspect=1)
+        graph_plots.network(ax, network)
+        return fig
     fig, (left, right) = plots.panels(1, 2, aspect=1.25, width_ratios=[3, 1])
-    graph_plots.network(left, nx.relabel_nodes(stability.graph, labels)).set_title("a  Graph")
+    graph_plots.network(left, network).set_title("a  Graph")
     graph_plots.stability(right, stability).set_title("b  Stability")
     return fig

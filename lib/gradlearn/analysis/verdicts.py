@@ -4,12 +4,15 @@ import re
 import warnings
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
-from gradlearn.analysis.held_out_figures import method_names
+from gradlearn.analysis.outcomes import OUTCOMES
 from gradlearn.graphs import GraphStability
 from gradlearn.readers.messages import quote
 from gradlearn.trust import Performance
+
+PASSING = {"weak", "stable"}
 
 
 def caveat(performance: Performance, listed: int) -> str:
@@ -23,9 +26,10 @@ def caveat(performance: Performance, listed: int) -> str:
 
 def graph_verdict(stability: GraphStability, signal: bool) -> tuple[bool, str]:
     """Whether the graph may be shown as a finding, and why."""
+    chance = stability.permuted_overlap
+    against = "" if np.isnan(chance) else f", against {chance:.0%} with shuffled labels"
     evidence = (
-        f"{stability.overlap:.0%} of its edges repeat between halves of the samples, against "
-        f"{stability.permuted_overlap:.0%} with shuffled labels."
+        f"{stability.overlap:.0%} of its edges repeat between halves of the samples{against}."
     )
     words = {
         "no signal": "No graph: without a signal there is nothing for one to describe.",
@@ -36,23 +40,14 @@ def graph_verdict(stability: GraphStability, signal: bool) -> tuple[bool, str]:
         "stable": f"A stable graph: {evidence} These data support its solid edges.",
     }
     verdict = stability.verdict if signal else "no signal"
-    return verdict in {"weak", "stable"}, words[verdict]
+    return verdict in PASSING, words[verdict]
 
 
 def score_table(performance: Performance) -> pd.DataFrame:
     """The table of performance, written for people."""
-    table, classes = performance.table, "error" in performance.table
-    words = table.map(("{:.1%}" if classes else "{:.3g}").format)
-    first, second = ["error", "error, classes weighted equally"] if classes else ["RMSE", "R²"]
-    columns = {
-        first: words.iloc[:, 0],
-        "95% interval": words["low"] + " to " + words["high"],
-        second: words.iloc[:, 1],
-        "p-value": table["p_value"].map(
-            lambda p: "< 0.001" if p < 0.001 else f"{p:.2g}", na_action="ignore"
-        ),
-    }
-    return pd.DataFrame(columns).rename(method_names(performance)).reset_index()
+    return OUTCOMES[performance.outcome.task](performance.predictions["observed"]).scores(
+        performance
+    )
 
 
 def warning_notes(

@@ -13,7 +13,7 @@ COMMANDS = {
     "analyze": (analyze, "analyse your own table and write a report"),
     "predict": (predict, "apply an analysis's saved model to a second cohort"),
     "reproduce": (reproduce, "lay out an editable copy of the experiments and run them"),
-    "draw": (draw, "draw one of the compendium's figures from its tables"),
+    "draw": (draw, "draw a figure of a results folder or of the compendium, at any width"),
 }
 
 

@@ -1,11 +1,11 @@
 """`gradlearn analyze`: from a table to a report."""
 
 import argparse
-import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from gradlearn.cli.options import NAMES, add_reading, add_tables, attempt, settings_of
 
@@ -22,8 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the study's design").add_argument
     add("--task", choices=["classes", "number"], help="how to take the target")
     add("--classes", **NAMES, help="compare only these classes")
+    add("--reference", metavar="CLASS", help="the class that effects are measured against")
     add("--drop-unlabelled", action="store_true", help="leave out samples that have no target")
-    add("--categorical", **NAMES, help="columns of text or codes to use as variables")
+    add("--categorical", **NAMES, help="variables or covariates to take as categories")
+    add("--numeric", **NAMES, help="covariates of whole numbers to take as quantities")
     add("--adjust", **NAMES, help="covariates, such as batch or age; the subject, if paired")
     add("--groups", metavar="COLUMN", help="keep samples with the same value in one fold")
 
@@ -32,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--clip", nargs=2, type=float, metavar=("LOW", "HIGH"), help="limit values, before --log")
     parser._negative_number_matcher = re.compile(r"-(\.?\d|inf$)")  # else -inf and -1e3 are flags
     add("--log", action="store_true", help="take log2, after a small offset if there are zeros")
-    add("--impute", action="store_true", help="fill gaps with the training samples' means")
+    add("--impute", action="store_true", help="accept gaps; the model fills them with means")
     add("--standardize", "--standardise", action="store_true", help="scale to unit variance")
 
     add = parser.add_argument_group("fitting").add_argument
@@ -43,19 +45,57 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=_whole(0, 2**32 - 1), default=0, metavar="N", help="default: 0")
 
 
+class AnalysisError(RuntimeError):
+    """The analysis failed for a reason other than its input."""
+
+
 def run(args: argparse.Namespace) -> int:
+    return attempt("analyze", lambda: _run(args), AnalysisError)
+
+
+def _run(args: argparse.Namespace) -> None:
     # Imported here, so that --help does not wait for pandas.
-    from gradlearn.analysis.run import AnalysisError, analyze
+    from gradlearn.analysis.run import replacing
+    from gradlearn.readers import InputError
 
-    def work() -> None:
-        settings, folder = settings_of(args), args.out.expanduser()
-        if args.clip:  # JSON has no infinity, so an open end is written as null
-            ends = zip(args.clip, [-math.inf, math.inf], strict=True)
-            settings["clip"] = [None if limit == end else limit for limit, end in ends]
-        analyze(settings, folder)
-        print(f"\nReport: {folder / 'report.html'}")
+    settings, folder = settings_of(args), args.out.expanduser()
+    try:
+        with replacing(folder) as fresh:
+            _analyze(settings, fresh)
+    except (InputError, OSError, AnalysisError):
+        raise
+    except MemoryError:
+        raise AnalysisError("the analysis ran out of memory; try --jobs 1 or --quick") from None
+    except Exception as error:
+        raise AnalysisError(f"the analysis failed with {type(error).__name__}: {error}") from error
+    print(f"\nReport: {folder / 'report.html'}")
 
-    return attempt("analyze", work, AnalysisError)
+
+def _analyze(settings: dict[str, Any], folder: Path) -> None:
+    """Read, call `analyze`, and save."""
+    from gradlearn import analysis
+    from gradlearn.analysis import loading
+
+    tables = settings["tables"]
+    print("Reading", *analysis.short_names((Path(table).name for table in tables), 80), flush=True)
+    provenance = analysis.provenance([*tables, settings["samples"], settings["names"]])
+    options = loading.given(settings, ["names", "encoding", *loading.PREPARING, *loading.FITTING])
+    findings = analysis.analyze(loading.read(settings), verbose=True, **options)
+    checked = loading.given(findings.record["settings"], ["clip", "reference"])
+    findings.record.update(provenance, settings=settings | checked)
+
+    from gradlearn.analysis.folder import write_folder  # a refusal does not wait for matplotlib
+
+    write_folder(findings, folder)
+    graph = [] if findings.graph is None else [findings.graph.graph["verdict"]]
+    print("", *findings.conclusions(), *graph, "", sep="\n")
+    if len(findings.listed):
+        table = analysis.list_table(findings.listed.head(10))
+        analysis.print_table(
+            table if findings.record["signal"] else table.drop(columns="importance")
+        )
+    elif findings.record["signal"]:
+        analysis.print_table(analysis.readable_ranking(findings.ranking.head(10)))
 
 
 def _rate(text: str) -> float:

@@ -28,6 +28,7 @@ def add_reading(parser: argparse.ArgumentParser) -> Callable[..., Any]:
     add("--drop", **NAMES, help="columns, rows or samples to leave out; * is a wildcard")
     add("--samples-in", choices=["rows", "columns"], help="which way the table lies")
     add("--sheet", metavar="NAME", help="the worksheet of an xlsx table")
+    add("--layer", metavar="NAME", help="the matrix of an h5ad file: a layer, X or raw")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, '.' or ','")
     add("--encoding", metavar="NAME", help="of text files, such as cp1252 (default: UTF-8)")
     return add

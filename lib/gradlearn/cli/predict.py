@@ -1,8 +1,10 @@
 """`gradlearn predict`: apply a run's saved model to a second cohort."""
 
 import argparse
+import os
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from gradlearn.cli.options import add_reading, add_tables, attempt, settings_of
 
@@ -27,17 +29,37 @@ def _predict(args: argparse.Namespace) -> None:
     settings, out = settings_of(args), args.out.expanduser()
     _check_replaceable(out)
     # Imported here, so that --help and the refusals above do not wait for scikit-learn.
-    from gradlearn.analysis.cohort import predict_cohort
+    from gradlearn.analysis.cohort import predict_files
     from gradlearn.analysis.saved import SavedModel
     from gradlearn.compendium.tables import write_table
 
     saved = SavedModel.load(settings.pop("results").expanduser())
-    table, notes = predict_cohort(saved, **settings)
+    predictions = predict_files(saved, **settings)
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent) as scratch:  # whole, or not at all
-        write_table(table, Path(scratch, out.name))
+        write_table(predictions.table, Path(scratch, out.name))
         Path(scratch, out.name).replace(out)
-    print(*notes, f"\nPredictions: {out}", sep="\n")
+    print(*predictions.notes, f"\nPredictions: {out}", sep="\n")
+    _draw(predictions, out)
+
+
+def _draw(predictions: Any, out: Path) -> None:
+    """Put the scores' figure beside the predictions, in place of no file but an earlier one."""
+    from gradlearn.analysis.figures import SIGNATURE
+
+    paths = []
+    for path in (out.with_name(f"{out.stem}-scores.{kind}") for kind in ("pdf", "png")):
+        if path.is_file() and not path.is_symlink() and SIGNATURE.encode() in path.read_bytes():
+            path.unlink()  # also if these predictions have no scores: it would pass for theirs
+        if "observed" not in predictions.table:
+            continue
+        if os.path.lexists(path):
+            print(f"Left {path} as it is, since gradlearn did not draw it.")
+        else:
+            paths.append(path)
+    if paths:
+        predictions.figure(paths=paths)
+        print("Figure:", *paths)
 
 
 def _check_replaceable(out: Path) -> None:

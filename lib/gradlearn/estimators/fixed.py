@@ -161,7 +161,12 @@ class GradientClassifier(Classifier, FixedEstimator):
     (3, ['tumour'])
     """
 
-    _calibrates = True  # resampling turns it off where it reads only the gradients
+    _calibrates = True
+
+    def skip_calibration(self) -> Self:
+        """Let later fits give gradients but no predictions, which spares most of their cost."""
+        self._calibrates = False
+        return self
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples X (n, p) and labels y (n) of any type."""

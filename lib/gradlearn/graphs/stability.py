@@ -1,7 +1,7 @@
 """Whether a graph repeats between halves of the samples, and more than with permuted labels."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -78,7 +78,8 @@ class GraphStability:
         permutations. It then restates the ranking if that alone gives 70% of the edges that
         repeat, and is otherwise stable if half of all repeat. These are rules of thumb, not a test.
         """
-        chance = max(self.permuted_overlap + 0.1, self.splits["edges_permuted"].quantile(0.95))
+        permuted = self.splits["edges_permuted"].dropna()
+        chance = max(permuted.mean() + 0.1, permuted.quantile(0.95)) if len(permuted) else 0.1
         if self.overlap <= chance:
             return "not reproducible"
         if self.ranking_overlap >= 0.7:
@@ -86,11 +87,12 @@ class GraphStability:
         return "stable" if self.overlap >= 0.5 else "weak"
 
     def __str__(self) -> str:
+        chance = self.permuted_overlap
+        permuted = "" if np.isnan(chance) else f" ({chance:.0%} with permuted labels)"
         return (
-            f"{self.verdict}: {self.overlap:.0%} of edges repeat between halves of the samples "
-            f"({self.permuted_overlap:.0%} with permuted labels), {self.ranking_overlap:.0%} of "
-            "those follow from the ranking alone, and the effective rank is "
-            f"{self.effective_rank:.1f}"
+            f"{self.verdict}: {self.overlap:.0%} of edges repeat between halves of the samples"
+            f"{permuted}, {self.ranking_overlap:.0%} of those follow from the ranking alone, and "
+            f"the effective rank is {self.effective_rank:.1f}"
         )
 
 
@@ -108,6 +110,7 @@ def graph_stability(
     n_modules: int | None = None,
     n_splits: int = 10,
     n_permutations: int | None = None,
+    permute_if: Callable[[GraphStability], bool] | None = None,
     n_jobs: int | None = None,
     verbose: bool = False,
     random_state: int | None = 0,
@@ -137,6 +140,9 @@ def graph_stability(
     n_splits : int, default=10
     n_permutations : int, optional
         Splits with permuted labels; by default as many as `n_splits`.
+    permute_if : callable, optional
+        Called with the result for the true labels. If it returns False, the fits with permuted
+        labels are spared, and their scores are NaN.
     n_jobs : int, optional
     verbose : bool, default=False
         Show a progress bar.
@@ -178,20 +184,24 @@ def graph_stability(
     shuffles = [permute(data.strata, data.units, rng) for _ in range(n_permutations)]
     labellings = [data] * n_splits + [replace(data, y=y, strata=y) for y in shuffles]
     tasks = [(samples, halve(samples.strata, samples.units, rng)) for samples in labellings]
-    results = run_all(compare, tasks, n_jobs, "Graph stability" if verbose else None)
+    results = run_all(compare, tasks[:n_splits], n_jobs, "Halves" if verbose else None)
     pairs, scores, norms = zip(*results, strict=True)
-    counts = Counter(edge for pair in pairs[:n_splits] for half in pair for edge in half)
+    counts = Counter(edge for pair in pairs for half in pair for edge in half)
     for u, v, edge in graph.edges(data=True):
         edge["frequency"] = counts[_signed_edge(graph, u, v)] / (2 * n_splits)
-    splits = pd.DataFrame(scores[:n_splits]).join(
-        pd.DataFrame(scores[n_splits:]).add_suffix("_permuted"), how="outer"
-    )
-    repeated = [ends for a, b in pairs[:n_splits] for ends, _ in a & b]
+    repeated = [ends for a, b in pairs for ends, _ in a & b]
     by_ranking = _ranking_edges(graph)
     explained = sum(ends in by_ranking for ends in repeated) / max(len(repeated), 1)
-    halves = np.vstack(norms[:n_splits])
+    halves = np.vstack(norms)
     halves /= halves.sum(axis=1, keepdims=True).clip(min=np.finfo(float).tiny)
-    return GraphStability(graph, splits, float(outer_product.effective_rank), explained, halves)
+    true = pd.DataFrame(scores)
+    splits = true.join((true * np.nan).add_suffix("_permuted"))
+    found = GraphStability(graph, splits, float(outer_product.effective_rank), explained, halves)
+    if permute_if is not None and not permute_if(found):
+        return found
+    results = run_all(compare, tasks[n_splits:], n_jobs, "Permuted labels" if verbose else None)
+    permuted = pd.DataFrame([result[1] for result in results]).add_suffix("_permuted")
+    return replace(found, splits=true.join(permuted, how="outer"))
 
 
 def _fit(estimator: Any, samples: Samples, mask: np.ndarray) -> OuterProduct:

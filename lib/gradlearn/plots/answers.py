@@ -1,5 +1,6 @@
 """Effect curves, interactions and lists of variables."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -54,8 +55,17 @@ def interaction_strengths(ax: Axes, pairs: pd.DataFrame, *, top: int = 10) -> Ax
     return ax
 
 
-def volcano(ax: Axes, selection: pd.DataFrame, *, level: float = 0.1) -> Axes:
-    """Plot the p-values of ``select_variables`` against the effects, marking those listed."""
+def volcano(
+    ax: Axes,
+    selection: pd.DataFrame,
+    *,
+    level: float = 0.1,
+    labels: Mapping[Any, str] | None = None,
+) -> Axes:
+    """Plot the p-values of ``select_variables`` against the effects, marking those listed.
+
+    ``labels`` maps a few entries of the index to short names, which are set in the margins.
+    """
     listed = selection["q_value"] <= level
     height = -np.log10(selection["p_value"].clip(lower=1e-300))
     for rows, label, look in [
@@ -66,4 +76,32 @@ def volcano(ax: Axes, selection: pd.DataFrame, *, level: float = 0.1) -> Axes:
         ax.scatter(selection["effect"][rows], height[rows], label=label, **dots)
     ax.set(xlabel="Effect", ylabel="$-\\log_{10}$ p-value")
     ax.legend()
+    if labels:
+        points = pd.DataFrame({"x": selection["effect"], "y": height}).loc[list(labels)]
+        _label_in_margins(ax, points.assign(name=list(labels.values())))
     return ax
+
+
+def _label_in_margins(ax: Axes, points: pd.DataFrame) -> None:
+    """Widen the panel, and stack the names at its sides, each with a line to its point."""
+    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    limits, middle = [left, right], (left + right) / 2
+    for side, rows in points.sort_values("y", ascending=False).groupby(points["x"] > middle):
+        edge, outwards = (right, 1) if side else (left, -1)
+        limits[int(side)] += (
+            outwards * (right - left) * (0.06 + 0.035 * rows["name"].str.len().max())
+        )
+        level = np.inf
+        for k, (x, y, name) in enumerate(rows.itertuples(index=False)):
+            gap = 0.065 * (top - bottom)
+            level = max(min(y, level - gap), bottom + gap * (len(rows) - k))
+            ax.plot([x, edge], [y, level], color="0.6", lw=0.4, zorder=0)
+            ax.text(
+                edge,
+                level,
+                literal(name),
+                ha="left" if side else "right",
+                va="center",
+                size="x-small",
+            )
+    ax.set(xlim=limits, ylim=(bottom, top))

@@ -1,28 +1,14 @@
-"""The simple methods that a model is compared with."""
+"""Ridge regression, the simple method that a model is compared with."""
 
 from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import issparse
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
-from sklearn.dummy import DummyRegressor
-from sklearn.linear_model import RidgeClassifierCV, RidgeCV
-from sklearn.preprocessing import StandardScaler
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from gradlearn.trust.wrappers import last_step, with_model
-
-
-def ridge_like(estimator: Any) -> Any:
-    """Ridge regression after the same preparation as `estimator`."""
-    standardize = bool(getattr(last_step(estimator), "standardize", False))
-    kind = RidgeOnClasses if is_classifier(estimator) else RidgeOnNumbers
-    return with_model(estimator, kind(standardize))
-
-
-def mean_like(estimator: Any) -> Any:
-    """The training mean, moved by the covariates if `estimator` adjusts for any."""
-    adjusts = hasattr(estimator, "confounders")
-    return with_model(estimator, DummyRegressor()) if adjusts else DummyRegressor()
+from gradlearn.core.calibration import calibrate, class_targets
+from gradlearn.core.ridge import ridge_by_leave_one_out
+from gradlearn.core.span import standard_scales
 
 
 class _Ridge(BaseEstimator):
@@ -31,32 +17,43 @@ class _Ridge(BaseEstimator):
     def __init__(self, standardize: bool = False) -> None:
         self.standardize = standardize
 
-    def fit(self, X: Any, y: np.ndarray) -> Self:
-        self.scaler_ = StandardScaler().fit(_dense(X)) if self.standardize else None
-        rows = self._scaled(X)
-        penalties = np.logspace(-6, 2, 17) * (rows.var(axis=0).sum() or 1.0) * np.sqrt(len(y))
-        kind = RidgeClassifierCV if is_classifier(self) else RidgeCV
-        self.ridge_ = kind(penalties).fit(rows, y)
-        return self
+    def _fit(self, X: Any, targets: np.ndarray) -> np.ndarray:
+        """Returns each row's prediction from the other rows."""
+        rows = _dense(X)
+        self.mean_, self.intercepts_ = rows.mean(axis=0), targets.mean(axis=0)
+        self.scale_ = standard_scales(rows) if self.standardize else 1.0
+        rows = (rows - self.mean_) / self.scale_
+        penalties = np.logspace(-6, 2, 17) * (rows.var(axis=0).sum() or 1.0) * np.sqrt(len(rows))
+        _, self.slopes_, left_out = ridge_by_leave_one_out(rows, targets, penalties)
+        return left_out
 
-    def predict(self, X: Any) -> np.ndarray:
-        return self.ridge_.predict(self._scaled(X))
-
-    def _scaled(self, X: Any) -> np.ndarray:
-        return _dense(X if self.scaler_ is None else self.scaler_.transform(_dense(X)))
+    def _scores(self, X: Any) -> np.ndarray:
+        return (_dense(X) - self.mean_) / self.scale_ @ self.slopes_ + self.intercepts_
 
 
 class RidgeOnNumbers(RegressorMixin, _Ridge):
-    pass
+    def fit(self, X: Any, y: np.ndarray) -> Self:
+        self._fit(X, np.asarray(y, dtype=float)[:, None])
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._scores(X)[:, 0]
 
 
 class RidgeOnClasses(ClassifierMixin, _Ridge):
-    @property
-    def classes_(self) -> np.ndarray:
-        return self.ridge_.classes_
+    """Fitted to -1 and +1, with probabilities calibrated on the leave-one-out scores."""
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        return self.ridge_.decision_function(self._scaled(X))
+    def fit(self, X: Any, y: np.ndarray) -> Self:
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        targets = class_targets(codes, len(self.classes_))
+        self.calibration_ = calibrate(self._fit(X, targets), codes)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self.calibration_.probabilities(self._scores(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
 def _dense(X: Any) -> np.ndarray:

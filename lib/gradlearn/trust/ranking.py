@@ -85,12 +85,15 @@ def ranking_table(
 ) -> pd.DataFrame:
     """The table of `ranking_stability`, from the importances on all samples and in each half."""
     ranks = np.array([_ranks(half) for half in halves])
-    low, high = np.quantile(ranks, [0.1, 0.9], axis=0, method="nearest")
+    low = high = selected = np.full(len(importances), np.nan)  # for a study too small to halve
+    if len(ranks):
+        low, high = np.quantile(ranks, [0.1, 0.9], axis=0, method="nearest")
+        selected = (ranks <= top).mean(axis=0)
     table = pd.DataFrame(
         {
             "feature": list(names),
             "importance": importances,
-            "selection_frequency": (ranks <= top).mean(axis=0),
+            "selection_frequency": selected,
             "rank_low": low,
             "rank_high": high,
             "rank": _ranks(importances),

@@ -13,10 +13,12 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_consistent_length, check_random_state, check_X_y
 from tqdm import tqdm
 
-from gradlearn.core.sampling import canonical_order, deal_folds, first_seen_codes
+from gradlearn.core.sampling import canonical_order, deal_folds, first_seen_codes, group_copies
+from gradlearn.estimators.fixed import GradientClassifier
 from gradlearn.estimators.validation import check_aligned, check_complete
+from gradlearn.estimators.wrappers import fit_grouped
 from gradlearn.trust.enough import check_enough
-from gradlearn.trust.wrappers import fit_grouped, last_step
+from gradlearn.trust.wrappers import innermost
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,8 @@ class Samples:
     def fit(self, estimator: Any, positions: np.ndarray, *, predicts: bool = False) -> Any:
         """Fit a clone, and hand it the groups if it has folds of its own."""
         estimator = clone(estimator)
-        model = last_step(getattr(estimator, "model", estimator))
-        if not predicts and hasattr(model, "_calibrates"):
-            model._calibrates = False  # most of the cost, and only for predictions
+        if not predicts and isinstance(model := innermost(estimator), GradientClassifier):
+            model.skip_calibration()
         groups = self.units[positions] if self.grouped else None
         return fit_grouped(estimator, self.rows(positions), self.y[positions], groups)
 
@@ -49,7 +50,10 @@ class Samples:
 def check_samples(
     X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, classes: bool, random_state: Any
 ) -> Samples:
-    """Check the data, which may have gaps and text for a pipeline to handle, and fix the order."""
+    """Check the data, which may have gaps and text for a pipeline to handle, and fix the order.
+
+    Copies of a row are one group, or a fit would be tested on rows that it has seen.
+    """
     for name, column in (("y", y), ("groups", groups)):
         check_aligned(X, column, name)
         check_complete(column, name)
@@ -60,6 +64,7 @@ def check_samples(
         X, y, dtype=np.float64, ensure_all_finite="allow-nan", y_numeric=not classes
     )
     check_consistent_length(data, groups)
+    groups = group_copies(data, None if groups is None else np.asarray(groups))
     check_enough(target, groups, classes)
     filled = np.nan_to_num(data) if np.isnan(data).any() else data
     order = canonical_order(filled, target, check_random_state(random_state))

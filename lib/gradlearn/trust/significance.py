@@ -3,8 +3,11 @@
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.optimize import brentq
 
 from gradlearn.core.intervals import wilson
+
+Z_95 = 1.959964
 
 
 def agreement(
@@ -62,3 +65,35 @@ def error_interval(losses: np.ndarray, units: np.ndarray, classes: bool) -> tupl
     error = np.sqrt((np.bincount(units, losses - mean) ** 2).sum() * m / (m - 1)) / len(losses)
     reach = stats.t.isf(0.025, m - 1) * error / (mean or 1.0)
     return np.sqrt(mean * np.exp(-reach)), np.sqrt(mean * np.exp(reach))
+
+
+def placements(scores: np.ndarray, members: np.ndarray) -> tuple[float, np.ndarray]:
+    """The area under the ROC curve of `scores` for `members`, and each row's influence on it.
+
+    The area is the chance that a member outscores a non-member, with ties counting a half. To
+    first order its error is the sum of the influences (DeLong et al. 1988).
+    """
+    below = stats.rankdata(scores)
+    for side in (members, ~members):
+        below[side] -= stats.rankdata(scores[side])
+    inside, outside = members.sum(), (~members).sum()
+    wins = np.where(members, below / outside, 1 - below / inside)
+    area = float(wins[members].mean())
+    return area, (wins - area) / np.where(members, inside, outside)
+
+
+def area_interval(area: float, inside: int, outside: int) -> tuple[float, float]:
+    """A 95% interval for an area under the ROC curve, from so many independent samples a side.
+
+    It holds the areas within 1.96 of their own standard errors (Hanley and McNeil's) from the one
+    observed, as Wilson's does for a rate (Newcombe 2006). So an area of 1 has an interval too.
+    """
+
+    def excess(true: float) -> float:
+        spread = (1 - true) / (2 - true) + true / (1 + true)
+        variance = true * (1 - true) * (1 + ((inside + outside) / 2 - 1) * spread)
+        return (true - area) ** 2 - Z_95**2 * variance / (inside * outside)
+
+    within = min(max(area, 1e-9), 1 - 1e-9)
+    low = brentq(excess, 0, within) if area > 0 else 0.0
+    return low, brentq(excess, within, 1) if area < 1 else 1.0

@@ -1,0 +1,295 @@
+"""What a report says and draws of each kind of outcome. `trust.outcomes` has how each is scored."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from gradlearn import plots
+from gradlearn.analysis import held_out_figures, variable_figures
+from gradlearn.analysis.procedure import Procedure
+from gradlearn.analysis.variable_figures import Labels
+from gradlearn.core.intervals import wilson
+from gradlearn.estimators.fixed import GradientClassifier, GradientRegressor
+from gradlearn.estimators.tuned import GradientClassifierCV, GradientRegressorCV
+from gradlearn.readers.messages import count, listing, quote
+from gradlearn.trust import Performance
+from gradlearn.trust import outcomes as scoring
+
+MOST_MISTAKES_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Outcome(ABC):
+    """A study's `y`, with the class that effects are measured against if one was named."""
+
+    y: pd.Series
+    reference: str | None = None
+
+    classes: ClassVar[bool] = False
+    one_fit: ClassVar[Any]
+    self_tuned: ClassVar[Any]
+    performance_caption: ClassVar[str]
+
+    @abstractmethod
+    def about(self) -> str:
+        """How the outcome is taken."""
+
+    @abstractmethod
+    def effect(self, logs: bool) -> str:
+        """What the list's `effect` measures; `logs` says that the variables are logarithms."""
+
+    @abstractmethod
+    def effect_axis(self, logs: bool) -> str:
+        """The same in a few words."""
+
+    @abstractmethod
+    def curve_unit(self) -> str:
+        """What an effect curve's height measures."""
+
+    @abstractmethod
+    def scores(self, performance: Performance) -> pd.DataFrame:
+        """The table of performance, written for people."""
+
+    @abstractmethod
+    def predictions(self, fitted: Procedure, X: pd.DataFrame) -> pd.DataFrame:
+        """The columns that `gradlearn predict` writes."""
+
+    @abstractmethod
+    def cohort_score(self, table: pd.DataFrame) -> list[str]:
+        """How the `predictions` of a second cohort compare with its column `observed`."""
+
+    @abstractmethod
+    def cohort_figure(self, table: pd.DataFrame) -> Figure:
+        """The same as a figure."""
+
+    def sign(self) -> int:
+        """-1 if the model's gradient points towards the reference."""
+        return 1
+
+    def held_out_tables(self, performance: Performance) -> dict[str, pd.DataFrame]:
+        """The plotted numbers of its held-out figures, by the figure's name."""
+        return {"performance": performance.predictions.rename_axis("sample")}
+
+    def held_out_figure(self, performance: Performance) -> Figure:
+        return held_out_figures.errors(performance)
+
+    def held_out_remarks(self, performance: Performance) -> list[str]:
+        return []
+
+    def leading_figure(self, values: pd.DataFrame, labels: Labels) -> Figure:
+        return variable_figures.leading(values, self.y.loc[values.index], self.classes, labels)
+
+
+class Numbers(Outcome):
+    one_fit, self_tuned = GradientRegressor, GradientRegressorCV
+    performance_caption = (
+        "(a) The root mean squared error (RMSE), with its approximate 95% interval. "
+        "(b) Each sample's outcome against the gradient model's prediction."
+    )
+
+    def about(self) -> str:
+        return f"a number, from {self.y.min():g} to {self.y.max():g}"
+
+    def effect(self, logs: bool) -> str:
+        step = "doubling" if logs else "unit"
+        return f"the change in {quote(self.y.name)} for each {step} of the variable"
+
+    def effect_axis(self, logs: bool) -> str:
+        return f"Change in {self.y.name} per {'doubling' if logs else 'unit'} of the variable"
+
+    def curve_unit(self) -> str:
+        return f"Change in {self.y.name}"
+
+    def scores(self, performance: Performance) -> pd.DataFrame:
+        rows = performance.table
+        columns = {
+            "RMSE": _with_interval(rows, "rmse", "", ".3g"),
+            "R²": rows["r2"].map("{:.2f}".format),
+        }
+        return _score_table(performance, columns)
+
+    def predictions(self, fitted: Procedure, X: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame({"predicted": fitted.predict(X)}, X.index)
+
+    def cohort_score(self, table: pd.DataFrame) -> list[str]:
+        observed, predicted = (table[name].to_numpy(float) for name in ("observed", "predicted"))
+        error = np.sqrt(np.mean((predicted - observed) ** 2))
+        score = f"Score: the RMSE on {count(len(table), 'labelled sample')} is {error:.3g}"
+        if len(set(observed)) > 2:
+            found = scoring.Numbers().measures(observed, predicted, np.arange(len(table)))
+            score += (
+                f" (95% interval {found['low']:.3g} to {found['high']:.3g}), against "
+                f"{observed.std():.3g} for their own mean; R² is {found['r2']:.2f}"
+            )
+        return [f"{score}."]
+
+    def cohort_figure(self, table: pd.DataFrame) -> Figure:
+        fig, ax = plots.panels(width=0.5, aspect=0.85)
+        held_out_figures.scatter(ax, table["observed"], table["predicted"])
+        return fig
+
+
+class Classes(Outcome):
+    classes = True
+    one_fit, self_tuned = GradientClassifier, GradientClassifierCV
+    performance_caption = (
+        "(a) The share of samples whose most probable class is wrong, with its approximate 95% "
+        "interval. (b) The gradient model's predicted classes against the true ones."
+    )
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted(set(self.y))
+
+    @property
+    def pair(self) -> tuple[str, str] | None:
+        """Of two classes, the one that effects point to, and the reference."""
+        if len(self.labels) != 2:
+            return None
+        reference, towards = self.labels[:: self.sign()]
+        return towards, reference
+
+    def sign(self) -> int:
+        return -1 if self.labels[1:] == [self.reference] else 1
+
+    def about(self) -> str:
+        sizes = self.y.value_counts().sort_index().items()
+        return f"classes: {', '.join(f'{label} ({size})' for label, size in sizes)}"
+
+    def effect(self, logs: bool) -> str:
+        words = "the variable's highest class mean minus its lowest"
+        if self.pair:
+            words = "the variable's mean in {} minus that in {}".format(*map(quote, self.pair))
+        elif self.reference is not None:
+            words = "the variable's mean in the class farthest from {0}, minus that in {0}"
+            words = words.format(quote(self.reference))
+        return f"{words}, which is a log2 fold change" if logs else words
+
+    def effect_axis(self, logs: bool) -> str:
+        several = (
+            ("highest class", "lowest")
+            if self.reference is None
+            else ("farthest class", self.reference)
+        )
+        form = "Log2 fold change, {} over {}" if logs else "Difference in means, {} minus {}"
+        return form.format(*(self.pair or several))
+
+    def curve_unit(self) -> str:
+        if self.pair:
+            return f"Log-odds of {self.pair[0]}"
+        return f"Log-odds against {'the rest' if self.reference is None else self.reference}"
+
+    def scores(self, performance: Performance) -> pd.DataFrame:
+        rows, columns = performance.table, {}
+        if "auc" in rows:
+            columns["area under the ROC curve"] = _with_interval(rows, "auc", "auc_", ".2f")
+        if "brier" in rows:
+            columns["Brier score"] = rows["brier"].map("{:.3f}".format, na_action="ignore")
+        columns["error"] = _with_interval(rows, "error", "", ".1%")
+        columns["error, classes weighted equally"] = rows["balanced_error"].map("{:.1%}".format)
+        return _score_table(performance, columns)
+
+    def held_out_tables(self, performance: Performance) -> dict[str, pd.DataFrame]:
+        curves = held_out_figures.probability_table(performance.predictions, self.reference)
+        return super().held_out_tables(performance) | {"probabilities": curves}
+
+    def held_out_remarks(self, performance: Performance) -> list[str]:
+        observed, predicted = (performance.predictions[name] for name in ("observed", "model"))
+        remarks = [self._detection(observed, predicted)]
+        if 0 < len(wrong := observed[predicted != observed]) <= MOST_MISTAKES_NAMED:
+            mistakes = ", ".join(f"{sample} ({label})" for sample, label in wrong.items())
+            remarks.append(f"Misclassified samples, with their given labels: {mistakes}.")
+        return remarks
+
+    def _detection(self, observed: pd.Series, predicted: pd.Series) -> str:
+        """Sensitivity and specificity, of the class that effects point to or else of each."""
+        sentences = []
+        for label in self.pair[:1] if self.pair else self.labels:
+            right, rates = (observed == label) == (predicted == label), []
+            for name, rows in [
+                ("sensitivity", observed == label),
+                ("specificity", observed != label),
+            ]:
+                if n := rows.sum():
+                    low, high = wilson(k := right[rows].sum(), n)
+                    rates.append(
+                        f"the {name} is {k / n:.0%} ({k} of {n}; "
+                        f"95% interval {low:.0%} to {high:.0%})"
+                    )
+            sentences.append(f"For {quote(label)}, {' and '.join(rates)}.")
+        return " ".join(sentences)
+
+    def predictions(self, fitted: Procedure, X: pd.DataFrame) -> pd.DataFrame:
+        chances = fitted.predict_proba(X)
+        table = pd.DataFrame(chances, X.index, [f"probability_{label}" for label in self.labels])
+        table.insert(0, "predicted", fitted.classes_[chances.argmax(axis=1)])
+        return table
+
+    def cohort_score(self, table: pd.DataFrame) -> list[str]:
+        notes = []
+        if (foreign := ~table["observed"].isin(self.labels)).any():
+            notes.append(
+                f"Check: the model knows no class {listing(table['observed'][foreign])}, so "
+                f"{count(int(foreign.sum()), 'sample')} cannot be scored."
+            )
+        if (table := table[~foreign]).empty:
+            return notes
+        members, n = (
+            table["observed"].to_numpy()[:, None] == np.array(self.labels, object),
+            len(table),
+        )
+        chances = table[[f"probability_{label}" for label in self.labels]].to_numpy()
+        found = scoring.Classes().measures(members, chances, np.arange(n))
+        score = (
+            f"Score: {n * found['error']:.0f} of {count(n, 'labelled sample')} misclassified, an "
+            f"error of {found['error']:.1%} "
+            f"(95% interval {found['low']:.1%} to {found['high']:.1%}), "
+            f"against {1 - members.mean(axis=0).max():.1%} for their commonest class."
+        )
+        if "auc" in found:
+            score += (
+                f" The area under the ROC curve is {found['auc']:.2f} (95% interval "
+                f"{found['auc_low']:.2f} to {found['auc_high']:.2f})."
+            )
+        score += f" The Brier score is {found['brier']:.3f}."
+        return [*notes, score, self._detection(table["observed"], table["predicted"])]
+
+    def cohort_figure(self, table: pd.DataFrame) -> Figure:
+        table = (
+            table[table["observed"].isin(self.labels)]
+            if table["observed"].isin(self.labels).any()
+            else table
+        )
+        present = set(table["observed"])
+        if len(present & set(self.labels)) < 2:
+            fig, ax = plots.panels(width=0.5)
+            held_out_figures.confusion(ax, table["observed"], table["predicted"])
+            return fig
+        fig, (left, middle, right) = plots.panels(1, 3, aspect=1.0)
+        reference = self.reference if self.reference in present else None
+        curves = held_out_figures.probability_table(table, reference)
+        held_out_figures.roc_and_calibration(left, middle, curves)
+        held_out_figures.confusion(right, table["observed"], table["predicted"])
+        right.set_title("c  Predictions")
+        return fig
+
+
+OUTCOMES: dict[str, type[Outcome]] = {"number": Numbers, "classes": Classes}
+
+
+def _with_interval(rows: pd.DataFrame, column: str, prefix: str, form: str) -> pd.Series:
+    words = rows.map(lambda value: format(value, form))
+    if f"{prefix}low" not in rows:
+        return words[column]
+    return words[column] + " (" + words[f"{prefix}low"] + " to " + words[f"{prefix}high"] + ")"
+
+
+def _score_table(performance: Performance, columns: dict[str, pd.Series]) -> pd.DataFrame:
+    columns["p-value"] = performance.table["p_value"].map(
+        lambda p: "< 0.001" if p < 0.001 else f"{p:.2g}", na_action="ignore"
+    )
+    return pd.DataFrame(columns).rename(held_out_figures.method_names(performance)).reset_index()
