@@ -32,7 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("preparing (none is done unless asked)").add_argument
     add("--counts", action="store_true", help="filter and normalise raw RNA-seq counts")
     add("--clip", nargs=2, type=float, metavar=("LOW", "HIGH"), help="limit values, before --log")
-    parser._negative_number_matcher = re.compile(r"-(\.?\d|inf$)")  # else -inf and -1e3 are flags
+    # argparse has no public way to keep -inf and -1e3 from being taken for flags.
+    parser._negative_number_matcher = re.compile(r"-(\.?\d|inf$)")  # noqa: SLF001
     add("--log", action="store_true", help="take log2, after a small offset if there are zeros")
     add("--impute", action="store_true", help="accept gaps; the model fills them with means")
     add("--standardize", "--standardise", action="store_true", help="scale to unit variance")
