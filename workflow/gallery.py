@@ -11,6 +11,11 @@ INTRODUCTION = """\
 Each figure is one function of a few tables, so you can draw it again at your own width, in your own
 font and colours, without fitting anything. [Adapting a figure](/docs/figures.md) shows how.
 """
+SCRIPTS = {
+    "measure": "runs the sweeps, and turns the notebook's fits into tables",
+    "draw": "draws each figure from those tables",
+    "claims": "tests the chapter's claims against them",
+}
 
 
 def gallery_page(root: Path, runs: list[dict]) -> str:
@@ -61,11 +66,26 @@ def details_page(root: Path, run: dict) -> str:
     index = json.loads((root / "figures" / name / "tables.json").read_bytes())
     for table, entry in index["tables"].items():
         rows = [f"| `{column}` | {_cell(text)} |" for column, text in entry["columns"].items()]
+        origin = " It comes from a fit in the notebook." if entry.get("in_notebook") else ""
         parts += [
             f"## Table `{table}`",
-            f"{entry['description']} [Download the CSV file]({folder}/{table}.csv).",
+            f"{entry['description']}{origin} [Download the CSV file]({folder}/{table}.csv).",
             "\n".join(["| Column | Meaning |", "| --- | --- |", *rows]),
         ]
+    return "\n\n".join(parts)
+
+
+def code_page(run: dict) -> str:
+    """Return the page that lists a chapter's scripts, and the helpers that they import."""
+    parts = [f"# The code behind: {run['title']}"]
+    for folder, purpose in SCRIPTS.items():
+        script = Path("notebooks", folder, f"{run['chapter']}.py")
+        if script.is_file():
+            source = script.read_text(encoding="utf-8")
+            helpers = re.findall(r"^from \.(\w+) import", source, re.MULTILINE)
+            links = ", ".join(f"[`{name}.py`](/notebooks/{folder}/{name}.py)" for name in helpers)
+            about = f"`{script.as_posix()}` {purpose}." + (f" It uses {links}." if links else "")
+            parts += [f"## {folder.capitalize()}", about, f"```python\n{source}```"]
     return "\n\n".join(parts)
 
 

@@ -20,11 +20,16 @@ import gallery
 
 # The manual's pages in reading order; any other in docs/ follows them.
 MANUAL = """own-data walkthrough files answers method self-tuning related-methods graphs extensions
-    figures own-method workflow benchmarks talk""".split()  # noqa: SIM905
+    figures your-method workflow benchmarks talk""".split()  # noqa: SIM905
 REFERENCE = ["api", *docstrings.DOCUMENTED, "glossary", "data", "upgrading", "bibliography"]
 UNLISTED = {"orphan": True, "nosearch": True}
 WRITTEN_BY_A_RUN = ("figures/", "notebooks/executed/", "docs/results.md")
 LINK = re.compile(r"(!?)\[((?:[^][]|!\[[^]]*\]\([^)]*\))*)\]\((?!\w+:|#)([^)#\s]+)(#[^)\s]*)?\)")
+SCRIPT = re.compile(rf"notebooks/({'|'.join(gallery.SCRIPTS)})/(\w+)\.py")
+# Cells that only call a chapter's scripts. A call's further lines are indented, or close it.
+BOOKKEEPING = re.compile(
+    r"(chapter\.(show|state|tabulate)\(.*(\n([ )].*)?)*)+|.*\n+chapter = Chapter\(.*"
+)
 CODE = re.compile(r"(^```.*?^```)", re.DOTALL | re.MULTILINE)
 
 
@@ -46,6 +51,7 @@ class Site:
             self.places[f"notebooks/executed/{name}.ipynb"] = f"{name}.ipynb"
         for name in (run["name"] for run in self.illustrated):
             self.places[f"figures/{name}/README.md"] = f"gallery/{name}.md"
+        self.coded = {run["chapter"]: run for run in self.illustrated}
 
     def build(self, cores: int) -> list[Path]:
         """Write ``report/``, and return its pages. Sphinx's warnings go to ``build/site.log``."""
@@ -77,6 +83,9 @@ class Site:
         overview = gallery.gallery_page(self.root, self.listed)
         pages["gallery/index.md"] = self._relink(overview, "", "gallery/index.md")
         pages["gallery/index.md"] += _toctree("", details)
+        for chapter, run in self.coded.items():
+            place = f"gallery/{chapter}-code.md"
+            pages[place] = _unlisted(self._relink(gallery.code_page(run), "", place))
         compared = agreement.page(self.summary, [run["name"] for run in self.runs])
         pages["docs/agreement.md"] = self._relink(compared, "", "docs/agreement.md")
         listed = citations.listed(set(citations.entries()))
@@ -101,7 +110,7 @@ class Site:
         if origin.startswith("figures/"):
             text = gallery.details_page(self.root, run)
             if run not in self.listed:
-                text = f"---\n{json.dumps(UNLISTED)}\n---\n\n{text}"
+                text = _unlisted(text)
         else:
             text = self._file(origin).read_text(encoding="utf-8")
         return self._relink(text, origin, self.places[origin])
@@ -117,7 +126,7 @@ class Site:
                 what = "default parameters" if "parameters" in tags else "parameters of this run"
                 tags.append("hide-input")
                 cell["metadata"]["mystnb"] = {"code_prompt_show": f"Show the {what}"}
-            elif re.fullmatch(r"(chapter\.show\(.*\)\s*)+|.*\n+chapter = Chapter\(.*", source):
+            elif BOOKKEEPING.fullmatch(source):
                 tags.append("remove-input")
             elif re.search(r"\b(chapter|record)\.\w+\(", source):
                 tags.append("hide-input")
@@ -149,7 +158,11 @@ class Site:
             text = LINK.sub(moved, text)
             name = posixpath.normpath(posixpath.join("/", posixpath.dirname(origin), target))[1:]
             name = re.sub(r"^notebooks/(?=\w+\.ipynb$)", "notebooks/executed/", name)
-            if name in self.places:
+            if (script := SCRIPT.fullmatch(name)) and script[2] in self.coded:
+                path, anchor = self.source / f"gallery/{script[2]}-code.md", f"#{script[1]}"
+            elif name == citations.BIBLIOGRAPHY:
+                path = self.source / "docs/bibliography.md"
+            elif name in self.places:
                 path = self.source / self.places[name]
             elif name.endswith(".ipynb") or not (path := self._file(name)).is_file():
                 return "" if bang else text
@@ -178,6 +191,10 @@ def _pages(report: Path) -> list[Path]:
     return sorted(
         page for top in (".", "docs", "gallery") for page in (report / top).glob("*.html")
     )
+
+
+def _unlisted(markdown: str) -> str:
+    return f"---\n{json.dumps(UNLISTED)}\n---\n\n{markdown}"
 
 
 def _toctree(caption: str, entries: list[str]) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import citations
 
 from gradlearn.compendium import figures
-from gradlearn.compendium.tables import write_json
+from gradlearn.compendium.tables import read_index, write_json
 
 INDEX = "figures.json"
 PIXELS_PER_INCH = 120
@@ -25,6 +25,7 @@ def publish(source: Path, target: Path, folder: Path, inputs: list[str]) -> list
     the files that decide how the figures look.
     """
     notebook = json.loads(source.read_bytes())
+    _drop_unmeasured(notebook, folder)
     functions = figures.drawing_functions(folder)
     drawn: dict[str, dict[str, Any]] = {}
     for cell in notebook["cells"]:
@@ -72,6 +73,16 @@ def redraw_outdated(root: Path, runs: list[dict], cores: int) -> list[Path]:
     return made
 
 
+def _drop_unmeasured(notebook: dict, folder: Path) -> None:
+    """Leave out each cell tagged ``needs:TABLE`` if this run did not make that table."""
+    made = {f"needs:{name}" for name in read_index(folder)["tables"]}
+    notebook["cells"] = [
+        cell
+        for cell in notebook["cells"]
+        if made >= {tag for tag in cell["metadata"].get("tags", []) if tag.startswith("needs:")}
+    ]
+
+
 def _digest(paths: list[str]) -> str:
     lines = (line for path in paths for line in Path(path).read_bytes().splitlines())
     return hashlib.sha256(b"\n".join(lines)).hexdigest()[:16]
@@ -116,6 +127,8 @@ def _cite(cells: list[dict], drawn: dict[str, dict[str, Any]]) -> None:
 
 
 def _relink(cells: list[dict]) -> None:
-    """Links out of ``notebooks/`` need one more step from ``notebooks/executed/``."""
+    """Links to anything but a chapter need one more step from ``notebooks/executed/``."""
     for place, key in _prose(cells):
-        place[key] = [re.sub(r"\]\(\.\./(?!\.\./)", "](../../", line) for line in place[key]]
+        text = re.sub(r"\]\(\.\./(?!\.\./)", "](../../", "".join(place[key]))
+        text = re.sub(r"\]\((?=(?:measure|draw|claims)/)", "](../../notebooks/", text)
+        place[key] = text.splitlines(keepends=True)
