@@ -34,6 +34,23 @@ experiments:
       n_seeds: 1
     inputs: [benchmarks/results/*.csv, data/tables/*]
 
+  estimator:
+    title: The estimator
+    part: The mathematics
+    parameters:
+      seed: 0
+
+  convergence:
+    title: The manifold theorem, and convergence
+    part: The mathematics
+    parameters:
+      seed: 0
+      n_seeds: 5
+
+  wavelets:
+    title: Diffusion wavelets
+    part: The mathematics
+
   linear:
     title: Two classes that differ along a line
     part: The talk's examples
@@ -116,13 +133,6 @@ experiments:
       n_seeds: 10
       sample_sizes: [300, 1000, 3000, 10000, 30000]
     inputs: [data/athletes/*]
-
-  convergence:
-    title: Convergence on manifolds
-    part: Theory and cost
-    parameters:
-      seed: 0
-      n_seeds: 5
 
   cost:
     title: What a fit costs

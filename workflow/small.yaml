@@ -11,6 +11,10 @@ experiments:
       feature_counts: [2, 10]
       n_seeds: 1
 
+  estimator:
+    parameters:
+      n_per_class: 12
+
   linear:
     parameters:
       noise_levels: [1, 5]

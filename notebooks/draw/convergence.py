@@ -1,15 +1,62 @@
 """The figures of the chapter on convergence."""
 
+import numpy as np
+
 from gradlearn import plots
 
 from ._marks import log_scale, log_ticks, reference_line
 
 ERRORS = {"function_error": "Function error", "gradient_error": "Gradient error"}
+SHORTENING = 6  # of the arrows, against the radius of the circle
 CASES = {
     "tangential": "Manifold, tangential part",
     "whole": "Manifold, whole gradient",
     "cube": "Filled cube",
 }
+
+
+def two_gradients(exact_arrows):
+    """The gradients of two functions that are equal on the circle. Each blue arrow is the part of
+    the grey one that lies along the circle."""
+    functions = exact_arrows.groupby("source", sort=False)
+    options = {"width": 0.37 * len(functions), "sharex": True, "sharey": True, "squeeze": False}
+    figure, axes = plots.panels(1, len(functions), aspect=1.0, **options)
+    for ax, (name, arrows) in zip(axes.flat, functions, strict=True):
+        _on_circle(ax, arrows, f"Gradient of {name}")
+    plots.letter(axes)
+    plots.legend(figure)
+    return figure
+
+
+def learned(learned_arrows):
+    """The talk's estimator, from {n_on_circle} noisy samples on the circle. (a) The learned
+    gradient and its tangential part. (b) Their components along the circle and across it."""
+    figure, (a, b) = plots.panels(1, 2, width=0.9, aspect=0.85)
+    _on_circle(a, learned_arrows[learned_arrows["source"] == "Learned"], "Learned gradient")
+    arrows = learned_arrows.eval("along = x1 * g2 - x2 * g1").eval("across = x1 * g1 + x2 * g2")
+    arrows["u"] = np.arctan2(arrows["x2"], arrows["x1"]) % (2 * np.pi)
+    whole = arrows[arrows["part"] == "Ambient"]
+    truth = arrows[arrows["source"] == "Truth"]
+    b.plot(truth["u"], truth["along"], "k:", label="True, along")
+    b.plot(whole["u"], whole["along"], "o", color="C0", label="Learned, along")
+    b.plot(whole["u"], whole["across"], "s-", color="C1", linewidth=0.6, label="Learned, across")
+    b.set(title="Components", xlabel="Angle u", ylabel="Slope")
+    reference_line(b, 0)
+    plots.letter([a, b])
+    plots.legend(figure)
+    return figure
+
+
+def _on_circle(ax, arrows, title):
+    turn = np.linspace(0, 2 * np.pi, 200)
+    ax.plot(np.cos(turn), np.sin(turn), color="black", linewidth=0.5, zorder=0)
+    look = {"scale_units": "xy", "scale": SHORTENING, "width": 0.007, "minlength": 0}
+    for part, colour in {"Ambient": "0.6", "Tangential": "C0"}.items():
+        x1, x2, g1, g2 = arrows.loc[arrows["part"] == part, ["x1", "x2", "g1", "g2"]].T.to_numpy()
+        ax.quiver(x1, x2, g1, g2, color=colour, label=part, **look)
+        ax.update_datalim(np.c_[x1 + g1 / SHORTENING, x2 + g2 / SHORTENING])
+    ax.autoscale_view()
+    ax.set(title=title, xlabel="x₁", ylabel="x₂", aspect="equal")
 
 
 def samples(errors_by_n):

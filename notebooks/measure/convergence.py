@@ -1,4 +1,4 @@
-"""Errors on a manifold, as the numbers of samples and of variables grow."""
+"""Errors on a manifold as the samples and variables grow, and the arrows on the circle."""
 
 from itertools import product
 
@@ -10,6 +10,8 @@ from sklearn.model_selection import GridSearchCV
 from gradlearn import GradientRegressor
 from gradlearn.compendium import Table
 from gradlearn.datasets.manifolds import Manifold, relative_error
+
+from ._checks import checks  # noqa: F401 - the notebook calls it by name
 
 N_TEST = 200
 TOLERANCE = 1e-3  # far below the statistical error
@@ -52,6 +54,39 @@ def measure(seed, n_seeds, noise, dimensions, sample_sizes, n_features, feature_
     ]
     frame = pd.DataFrame(rows, columns=list(columns))
     yield Table("errors_by_p", frame, "One row per data set and case, for a default fit.", columns)
+
+
+def two_gradients(points, parts):
+    """``parts`` maps a function's name to its ambient and its tangential gradient."""
+    arrows = {
+        (name, kind): vectors
+        for name, pair in parts.items()
+        for kind, vectors in zip(("Ambient", "Tangential"), pair, strict=True)
+    }
+    yield _arrows("exact_arrows", points, arrows)
+
+
+def learned(points, ambient, tangential, truth):
+    arrows = {
+        ("Learned", "Ambient"): ambient,
+        ("Learned", "Tangential"): tangential,
+        ("Truth", "Tangential"): truth,
+    }
+    yield _arrows("learned_arrows", points, arrows)
+
+
+def _arrows(name, points, arrows):
+    columns = {
+        "source": "The function or fit whose gradient this is",
+        "part": "The whole gradient in the plane, or its part along the circle",
+        "x1": "First coordinate of the point",
+        "x2": "Second coordinate of the point",
+        "g1": "First component of the gradient",
+        "g2": "Second component of the gradient",
+    }
+    rows = [(*key, *row) for key, vectors in arrows.items() for row in np.c_[points, vectors]]
+    frame = pd.DataFrame(rows, columns=list(columns))
+    return Table(name, frame, "A row per gradient and point of the circle.", columns)
 
 
 def three_methods(manifold, train, test):

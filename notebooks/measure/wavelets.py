@@ -1,0 +1,77 @@
+"""The tables of the expansions that the notebook builds. The chapter has no sweep."""
+
+from string import ascii_lowercase
+
+import numpy as np
+import pandas as pd
+
+from gradlearn.compendium import Table
+
+from ._checks import checks  # noqa: F401 - the notebook calls it by name
+
+ROUNDING = 1e-12  # smaller errors differ between machines
+LEVEL = {"level": "j, for the power 2^j"}
+
+
+def paths(powers):
+    rows = [
+        (length, _name(row), _name(column), value)
+        for length, power in powers.items()
+        for (row, column), value in np.ndenumerate(power)
+    ]
+    columns = {
+        "length": "Number of edges in a path, which is the power of R",
+        "row": "The variable at one end",
+        "column": "The variable at the other",
+        "value": "The sum over those paths",
+    }
+    yield _table("powers", rows, "A row per power and pair of variables.", columns)
+
+
+def expansions(inverse, approximations):
+    rows = [
+        (name, steps, max(np.abs(matrix - inverse).max(), ROUNDING))
+        for name, matrices in approximations.items()
+        for steps, matrix in enumerate(matrices, start=1)
+    ]
+    columns = {
+        "expansion": "The series over paths, or the dyadic product",
+        "steps": "Number of terms or factors",
+        "error": f"Largest difference from the inverse of I - R, or {ROUNDING:g} if that is more",
+    }
+    yield _table("errors", rows, "A row per expansion and number of steps.", columns)
+
+
+def levels(R, bases, tolerance):
+    """``bases`` holds each level's scaling functions, and its compressed power."""
+    eigenvalues = sorted(np.linalg.eigvalsh(R), key=abs, reverse=True)
+    rows = [
+        (level, value, abs(value) ** 2**level, tolerance)
+        for level in range(len(bases))
+        for value in eigenvalues
+    ]
+    columns = LEVEL | {
+        "eigenvalue": "An eigenvalue of R",
+        "size": "Its absolute value, raised to the level's power",
+        "tolerance": "The length below which a direction is dropped",
+    }
+    yield _table("decay", rows, "A row per level and eigenvalue.", columns)
+    rows = [
+        (level, function + 1, _name(variable), value)
+        for level, (basis, _) in enumerate(bases)
+        for (variable, function), value in np.ndenumerate(basis)
+    ]
+    columns = LEVEL | {
+        "function": "Number of the scaling function",
+        "variable": "The variable",
+        "value": "The function's entry there",
+    }
+    yield _table("scaling_functions", rows, "A row per level, function and variable.", columns)
+
+
+def _name(index):
+    return ascii_lowercase[index] if index < len(ascii_lowercase) else f"x{index + 1}"
+
+
+def _table(name, rows, description, columns):
+    return Table(name, pd.DataFrame(rows, columns=list(columns)), description, columns)
