@@ -104,7 +104,8 @@ def test_a_reset_index_beside_a_shuffled_one_is_pointed_out():
 def test_declared_types():
     labels = pd.Categorical(["1.1", "1.10", "NA"] * 8)
     assert list(make_study(X, labels).y) == list(labels)
-    assert make_study(X, [1.0, 2.0, 4.0] * 8).task == "number"
+    floats = make_study(X, [1.0, 2.0, 4.0] * 8)
+    assert floats.task == "number" and "--task classes" in checks(floats)
     assert make_study(X, [1, 2, 4] * 8).task == "classes"
     covariates = {"dose": pd.Categorical([5, 10, 50] * 8), "visit": [1.0, 2, 3] * 8}
     study = make_study(X, STATE, covariates=covariates | {"zip": ["011", "012", "970"] * 8})

@@ -12,7 +12,7 @@ from gradlearn.readers.formats import read_sample_sheet, read_table
 from gradlearn.readers.grid import Grid, find, not_found
 from gradlearn.readers.layout import Layout, by_columns, by_rows, samples_are_columns
 from gradlearn.readers.messages import InputError, listing, quote
-from gradlearn.readers.numbers import begins_with_units, choose_parser, parse_grid
+from gradlearn.readers.numbers import choose_parser, parse_grid
 from gradlearn.readers.request import Request
 from gradlearn.readers.summaries import summary_rows
 from gradlearn.readers.words import fold
@@ -105,7 +105,9 @@ def arrange(path: Path, request: Request) -> Arrangement:
             raise not_found("--id", request.id_column, known, table.source)
 
     transposed = side == "columns" if side else samples_are_columns(table, request)
-    layout = None if transposed else by_rows(table, begins_with_units(values), id_at, request)
+    layout = (
+        None if transposed else by_rows(table, not np.isfinite(values[0]).any(), id_at, request)
+    )
     ids = layout.ids if layout else header
     pairs = [(grid, key), (own, 0)]
     sheets = [Sheet(g, k, identifiers.match(ids, g.column(k))) for g, k in pairs if g is not None]

@@ -64,8 +64,11 @@ def _known(names: list[str], request: Request) -> int:
     return identifiers.count_known(names, [*(request.variables or []), *request.categorical])
 
 
-def by_rows(table: Grid, has_units: bool, id_at: int | None, request: Request) -> Layout:
-    """Lay out a table with a row for each sample; `id_at` is the column a sheet joins on."""
+def by_rows(table: Grid, opens_bare: bool, id_at: int | None, request: Request) -> Layout:
+    """Lay out a table with a row for each sample; `id_at` is the column a sheet joins on.
+
+    It `opens_bare` if its first row has no number.
+    """
     header, source = table.header, table.source
     wanted = request.field_names() | set(map(fold, request.variables or []))
     taken = {j for j, name in enumerate(header) if fold(name) in wanted}
@@ -86,7 +89,7 @@ def by_rows(table: Grid, has_units: bool, id_at: int | None, request: Request) -
     else:
         ids = table.column(id_at)
         column = f"column {quote(header[id_at])}" if header[id_at] else "the unnamed column"
-        if not ids[0] and has_units:
+        if not ids[0] and opens_bare:
             raise InputError(
                 f"{source}, line {table.lines[0]} has no sample id and looks like a row of units: "
                 "delete it"

@@ -58,9 +58,9 @@ def interpret(
                 "fix it or add --task classes"
             )
         y = numbers
-        if not stated and not _is_quantity(numbers, 0):
+        if not stated and labels.str.endswith(".0").all() and not _is_quantity(numbers, 0):
             notes.append(
-                f"Check: {quote(name)} is stored as a quantity but has only {y.nunique()} values; "
+                f"Check: {quote(name)} is stored as floats, but has only {y.nunique()} values; "
                 "if they name classes, add --task classes."
             )
         said = f"a number, from {y.min():g} to {y.max():g} (--task classes overrides this)"
