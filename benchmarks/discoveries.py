@@ -224,12 +224,14 @@ def listed(X: np.ndarray, y: np.ndarray, **options: Any) -> np.ndarray:
     return select_variables(X, y, **options)["q_value"].to_numpy()
 
 
-def score(name: str, repeats: int) -> list[dict[str, object]]:
+def score(
+    name: str, draw: Callable[[Generator], Any], methods: dict[str, Any], repeats: int
+) -> list[dict[str, object]]:
     rows = []
-    for method, q_values in {"select_variables": listed, "t-tests": t_tests}.items():
+    for method, q_values in methods.items():
         runs = []
         for seed in range(repeats):
-            X, y, options, k = PROBLEMS[name](np.random.default_rng([seed, *name.encode()]))
+            X, y, options, k = draw(np.random.default_rng([seed, *name.encode()]))
             q, seconds = timed(partial(q_values, X, y, **options))
             chosen = q <= LEVEL
             found = chosen[:k].mean() if k else np.nan
@@ -243,18 +245,21 @@ def score(name: str, repeats: int) -> list[dict[str, object]]:
     return rows
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+def run(file: str, problems: dict[str, Any], baseline: dict[str, Any], repeats: int = 30) -> None:
+    """Score the problems that the command line names, or all of them, which are then saved."""
+    parser = argparse.ArgumentParser()
     parser.add_argument("problems", nargs="*", help="print only those that start so; save nothing")
-    parser.add_argument("--repeats", type=int, default=30)
-    arguments = parser.parse_args()
-    results = []
-    for name in PROBLEMS:
+    parser.add_argument("--repeats", type=int, default=repeats)
+    arguments, results = parser.parse_args(), []
+    for name, draw in problems.items():
         if name.startswith(tuple(arguments.problems) or ""):
-            results += score(name, arguments.repeats)
-            line = "false {false:.3f} ({false_se:.3f}), found {found:.2f}"
-            print(
-                f"{name:34}", "; t-tests: ".join(line.format(**r) for r in results[-2:]), flush=True
-            )
+            rows = score(name, draw, {"select_variables": listed} | baseline, arguments.repeats)
+            line = "{method}: false {false:.3f} ({false_se:.3f}), found {found:.2f}"
+            print(f"{name:34}", "; ".join(line.format(**row) for row in rows), flush=True)
+            results += rows
     if not arguments.problems:
-        save("discoveries", results)
+        save(file, results)
+
+
+if __name__ == "__main__":
+    run("discoveries", PROBLEMS, {"t-tests": t_tests})

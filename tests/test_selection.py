@@ -21,8 +21,8 @@ def listed(X, y, level=0.01, **options):
     return select_variables(X, y, **options).query("q_value <= @level").index.tolist()
 
 
-def test_few_samples_get_the_t_test_and_pairs_the_paired_one(rng):
-    X, y = rng.normal(size=(6, 30)), np.tile(["after", "before"], 3)
+def test_few_variables_get_the_t_test_and_pairs_the_paired_one(rng):
+    X, y = rng.normal(size=(6, 15)), np.tile(["after", "before"], 3)
     X[::2, :10] += 5
     plain, paired = select_variables(X, y), select_variables(X, y, groups=np.arange(6) // 2)
     small = plain["p_value"] < 0.05
@@ -36,7 +36,7 @@ def test_few_samples_get_the_t_test_and_pairs_the_paired_one(rng):
 
 
 def test_several_classes_follow_the_analysis_of_variance(rng):
-    X, y = rng.uniform(size=(18, 40)), np.arange(18) % 3
+    X, y = rng.uniform(size=(18, 15)), np.arange(18) % 3
     result, parts = select_variables(X, y), [X[y == k] for k in range(3)]
     np.testing.assert_allclose(result["p_value"], stats.f_oneway(*parts).pvalue, rtol=0.1)
     np.testing.assert_allclose(result["effect"], np.ptp([part.mean(0) for part in parts], axis=0))
@@ -138,7 +138,7 @@ def test_names_are_kept_and_constant_columns_get_no_evidence(rng):
     X = pd.DataFrame({"z": rng.normal(size=40), "flat": 0.1, "a": np.arange(40) % 2 == 0})
     result = select_variables(X, X["z"] * 2)
     assert result.index.tolist() == ["z", "flat", "a"]
-    assert result.loc["flat"].tolist() == [1, 1, 0]
+    assert result.loc["flat", ["p_value", "q_value", "effect", "test"]].tolist() == [1, 1, 0, ""]
     assert result.loc["z", "q_value"] < 1e-20 and result.loc["z", "effect"] == pytest.approx(2)
 
 

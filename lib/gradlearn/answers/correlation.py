@@ -1,4 +1,4 @@
-"""The p-value of a partial correlation, kept valid for skewed, sparse and tied values.
+"""A partial correlation whose t-test stays valid for skewed, sparse and tied values.
 
 The t-test is exact when either side is normal. Otherwise its far tail, which is where a list among
 thousands of variables is decided, can be too thin by orders of magnitude. So the correlation is
@@ -9,59 +9,17 @@ Wright 2015), and the larger p-value stands.
 import numpy as np
 from scipy import special
 
-CLIP = 2.5
-CLIP_ROUNDS = 8
-NEGLIGIBLE = 1e-7
+from gradlearn.core.residuals import norms, t_tail, unit
 
 
-def residual(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    """What the orthonormal columns of ``basis`` leave of each column; zero if only rounding."""
-    left = values - basis @ (basis.T @ values)
-    return left * (norms(left) > NEGLIGIBLE * norms(values))
-
-
-def norms(values: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("ij,ij->j", values, values))
-
-
-def unit(values: np.ndarray) -> np.ndarray:
-    """Columns of length one, or zero."""
-    lengths = norms(values)
-    return values / np.where(lengths > 0, lengths, 1.0)
-
-
-def new_directions(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    """Orthonormal columns for what ``values`` add to the span of ``basis``."""
-    vectors, sizes, _ = np.linalg.svd(unit(residual(values, basis)), full_matrices=False)
-    return vectors[:, sizes > 10 * NEGLIGIBLE]
-
-
-def extend(basis: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.hstack([basis, new_directions(values, basis)])
-
-
-def tamed(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    """Unit residuals with outliers drawn in, by repeated clipping as in Huber's regression."""
-    bound = CLIP / np.sqrt(len(basis))
-    values = unit(residual(values, basis))
-    for _ in range(CLIP_ROUNDS):
-        values = unit(residual(values.clip(-bound, bound), basis))
-    return values
-
-
-def t_tail(r: np.ndarray, df: int | np.ndarray, dimensions: int = 1) -> np.ndarray:
-    """The chance that a random direction among ``df`` has correlation r with a given subspace."""
-    return special.betainc((df - dimensions) / 2, dimensions / 2, (1 - r**2).clip(1e-16, 1))
-
-
-def shape(values: np.ndarray, effect: np.ndarray, tied: np.ndarray) -> np.ndarray:
-    """The sums of the third and fourth powers of unit columns.
+def shape(values: np.ndarray, effect: np.ndarray, tied: np.ndarray, n: np.ndarray) -> np.ndarray:
+    """The sums of the third and fourth powers of unit columns, each of n values.
 
     A strong effect splits a measurement into the classes, and its permutations could then never
     give a small p-value from few samples. So a measurement takes the shape of the noise around the
     effect if that is milder, with tails no lighter than normal. Tied values stay as they are.
     """
-    n, both = len(values), np.array([values, unit(values - ~tied * effect)])
+    both = np.array([values, unit(values - ~tied * effect)])
     squares = both * both
     thirds, fourths = (np.einsum("kij,kij->kj", squares, other) for other in (both, squares))
     third = np.where(abs(thirds[0]) < abs(thirds[1]), *thirds)
@@ -69,11 +27,9 @@ def shape(values: np.ndarray, effect: np.ndarray, tied: np.ndarray) -> np.ndarra
 
 
 def permutation_tail(
-    z: np.ndarray, a: np.ndarray, b: np.ndarray, n: int, df: np.ndarray
+    z: np.ndarray, a: np.ndarray, b: np.ndarray, n: np.ndarray, df: np.ndarray
 ) -> np.ndarray:
     """The two-sided tail, at z standard deviations, for shuffled columns of shapes a and b."""
-    if n < 4:
-        return np.zeros_like(z)
     (a3, a4), (b3, b4) = a, b
     skew = n * (n - 1) ** 0.5 / (n - 2) * a3 * b3
     kurtosis = ((n - 1) / n) * (
@@ -106,21 +62,21 @@ def lattice_step(values: np.ndarray) -> np.ndarray:
     return norms(gaps) ** 2 / gaps.sum(axis=0).clip(1e-300)
 
 
-def p_values(
-    a: np.ndarray, b: np.ndarray, df: np.ndarray, dimensions: int, tied: tuple[np.ndarray, bool]
+def as_if_normal(
+    a: np.ndarray, b: np.ndarray, n: np.ndarray, df: np.ndarray, tied: tuple[np.ndarray, bool]
 ) -> np.ndarray:
-    """Test each unit column of a against the same column of b.
+    """The size of each correlation, lowered to that which is as rare among normal values.
 
-    Each b is the best direction among ``dimensions``, and both are residuals with ``df`` degrees of
-    freedom. ``tied`` says which of a, and whether b, take few values.
+    The columns of a and b are unit residuals of n values, with ``df`` degrees of freedom. ``tied``
+    says which of a, and whether b, take few values.
     """
     r = np.einsum("ij,ij->j", a, b)
-    size = abs(r)
+    size = abs(r).clip(max=1)
     if tied[1] and tied[0].any():
         size = (size - tied[0] * lattice_step(a) * lattice_step(b) / 2).clip(0)
-    shapes = shape(a, r**3 * b, tied[0]), shape(b, r**3 * a, np.array(tied[1]))
-    tail = permutation_tail(size * np.sqrt(df), *shapes, len(a), df)
-    if dimensions == 1:
-        return np.maximum(tail, t_tail(size, df))
-    as_if_normal = np.sqrt(1 - special.betaincinv((df - 1) / 2, 0.5, tail))
-    return t_tail(np.fmin(size, as_if_normal), df, dimensions)
+    enough, n = n >= 4, n.clip(4)
+    shapes = shape(a, r**3 * b, tied[0], n), shape(b, r**3 * a, np.array(tied[1]), n)
+    tail = permutation_tail(size * np.sqrt(df), *shapes, n, df)
+    heavy = enough & (tail > t_tail(size, df))
+    size[heavy] = np.sqrt(1 - special.betaincinv((df[heavy] - 1) / 2, 0.5, tail[heavy]))
+    return size

@@ -1,8 +1,8 @@
 """One p-value a variable, from tests of its slope, its curvature and its products with others.
 
-Each test correlates a function of the variable with a function of y and of other variables, so all
-are valid for a variable that is independent of those. Each is made twice: against y, and against
-what the variables that drive y leave of it, where weaker effects show.
+Each test correlates a function of the variable's weighted residuals with a function of y and of
+other variables, so all are valid for a variable that is independent of those. Each is made twice:
+against y, and against what the variables that drive y leave of it, where weaker effects show.
 """
 
 from dataclasses import dataclass
@@ -11,12 +11,16 @@ from functools import reduce
 import numpy as np
 from scipy.special import ndtr
 
-from gradlearn.answers import correlation
-from gradlearn.answers.correlation import extend, new_directions, norms, residual, tamed, unit
+from gradlearn.answers.comparisons import Comparison
+from gradlearn.answers.responses import Columns, Times
+from gradlearn.answers.variables import WeightedVariables
+from gradlearn.answers.weighted import tamed
+from gradlearn.core.residuals import extend, norms, residual, t_tail, unit
 from gradlearn.core.span import chunks
 
 # Each test's share of the level: the slope, the square, three waves, then a product with any
 # variable and with a driver. The plain slope has most, so that little is lost to a t-test.
+NAMES = np.array(["shift", "bend", "bend", "bend", "bend", "product", "product"])
 PLAIN = np.array([0.8, 0.03, 0.004, 0.003, 0.003, 0.03, 0.0])
 GIVEN_DRIVERS = np.array([0.08, 0.02, 0.004, 0.003, 0.003, 0.01, 0.01])
 ANY_PRODUCT = 5
@@ -28,22 +32,6 @@ PRODUCT_BUDGET = 1e11  # multiplications in one search for partners
 
 
 @dataclass(frozen=True)
-class Sample:
-    """Rows that are exchangeable given the orthonormal ``basis``.
-
-    ``targets`` holds y or its class indicators. ``noise_basis`` spans what the variance of a row
-    may depend on, and rows of one of the ``subjects`` may be correlated.
-    """
-
-    X: np.ndarray
-    targets: np.ndarray
-    classes: bool
-    basis: np.ndarray
-    noise_basis: np.ndarray
-    subjects: np.ndarray | None = None
-
-
-@dataclass(frozen=True)
 class Term:
     """Columns that model the effect on y of one or two ``variables``."""
 
@@ -51,49 +39,68 @@ class Term:
     columns: np.ndarray
 
 
-class Evidence:
-    def __init__(self, sample: Sample, random: np.random.RandomState) -> None:
-        self.sample = sample
-        n, p = sample.X.shape
-        levels = 1 + (np.diff(np.sort(sample.X, axis=0), axis=0) > 0).sum(axis=0)
-        self.tied = levels <= n / 2
-        line = tamed(sample.X - sample.X[0], sample.basis)
-        ranks = ndtr(line * np.sqrt(n))
-        bends = [line**2, *(np.cos(k * np.pi * ranks) for k in (3, 4, 5))]
-        self.shapes = [line] + [
-            unit(residual(bend, sample.noise_basis)) * (levels > k)
-            for k, bend in enumerate(bends, start=2)
-        ]
+class VariableTests:
+    def __init__(self, rows: Comparison, random: np.random.RandomState) -> None:
+        self.rows, self.variables = rows, WeightedVariables(rows)
+        self.everyone = np.arange(rows.X.shape[1])
+        self.shapes = self.shapes_of(self.variables.lines, self.everyone)
         # A partner's sign leaves the variance of a product alone, however the two are correlated.
-        self.signs = np.where(line > 1e-9, 1, -1).astype(np.float32)
-        self.everyone = np.arange(p)
-        if sample.subjects is not None:
-            together = sample.subjects[:, None] == sample.subjects
-            self.within_subjects = together * (line @ line.T) / max(line.any(axis=0).sum(), 1)
-        affordable = int(PRODUCT_BUDGET / (sample.X.size * max(sample.targets.shape[1] - 1, 1)))
-        self.partners = np.sort(random.permutation(np.flatnonzero(levels > 1))[:affordable])
+        self.signs = _signs(self.variables.lines) * self.variables.present
+        outputs = max(rows.response.values.shape[1] - 1, 1)
+        varying = random.permutation(np.flatnonzero(self.variables.levels > 1))
+        self.partners = np.sort(varying[: int(PRODUCT_BUDGET / (rows.X.size * outputs))])
 
-    def p_values(self) -> np.ndarray:
-        """Bonferroni's combination of all tests, with the shares above."""
-        if len(self.signs) - self.sample.basis.shape[1] < LEAST_FREEDOM:
-            return self.tests([], self.everyone, pairs=False)[0][0]
+    def results(self) -> Columns:
+        """Bonferroni's combination of all tests, the test that gave it, and the effects."""
+        rows, variables = self.rows, self.variables
+        p, partners = variables.shift[None], np.zeros((1, len(self.everyone)), dtype=int)
+        if len(rows.X) - rows.basis.shape[1] >= LEAST_FREEDOM:
+            p, partners = self.both_rounds()
+        p = np.where(variables.testable, p.clip(max=1), 1)
+        best = p.argmin(axis=0)
+        effects = rows.response.effects(rows.X, variables.weights, rows.basis, variables.measured)
+        return effects | {
+            "margin": effects["margin"] * variables.inflation,
+            "p_value": p.min(axis=0),
+            "test": np.where(variables.testable, NAMES[best % len(NAMES)], ""),
+            "partner": partners[best, self.everyone],
+            "given_others": best >= len(NAMES),
+        }
+
+    def shapes_of(self, lines: np.ndarray, columns: np.ndarray) -> list[np.ndarray]:
+        """The ``lines`` of these columns, their squares, and three waves in their ranks."""
+        counts, levels = self.variables.counts[columns], self.variables.levels[columns]
+        ranks, shapes = ndtr(lines * np.sqrt(counts)), [lines]
+        for k in range(2, ANY_PRODUCT + 1):
+            bend = lines**2 if k == 2 else np.cos(k * np.pi * ranks)
+            bend = residual(_centred(bend, self.rows.cells[:, columns]), self.rows.noise_basis)
+            shapes.append(unit(bend) * (levels > k) * (counts > LEAST_FREEDOM))
+        return shapes
+
+    def both_rounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each test's p-values over its share, plain and then given the drivers; and partners."""
         plain, partners = self.tests([], self.everyone)
+        plain[0] = self.variables.shift
         terms = self.drivers(plain, partners)
-        given = self.tests(terms, self.everyone)[0] if terms else plain.copy()
-        for j in _variables(terms):
-            others = [term for term in terms if j not in term.variables]
-            given[:, j] = self.tests(others, np.array([j]))[0][:, 0]
-        # Where no other variable drives y, the two rounds are one, with both shares.
+        given, later = self.tests(terms, self.everyone) if terms else (plain.copy(), partners)
         drivers = _variables(terms)
+        for j in drivers:
+            others = [term for term in terms if j not in term.variables]
+            given[:, [j]], later[:, [j]] = self.tests(others, np.array([j]))
+        # Where no other variable drives y, the two rounds are one, with both shares.
         alone = len(drivers) == np.isin(self.everyone, drivers)
+        given[:, alone] = 1
+        if isinstance(self.rows.response, Times):
+            # A driver's slope is steeper where less is censored, which would pass for a product.
+            plain[ANY_PRODUCT, ~alone] = 1
         plain /= (PLAIN[:, None] + alone * GIVEN_DRIVERS[:, None]).clip(1e-300)
-        return np.minimum(plain, given / GIVEN_DRIVERS[:, None]).min(axis=0).clip(max=1)
+        return np.vstack([plain, given / GIVEN_DRIVERS[:, None]]), np.vstack([partners, later])
 
     def drivers(self, p: np.ndarray, partners: np.ndarray) -> list[Term]:
         """Add the most significant term for as long as it stands out among all the variables."""
         terms: list[Term] = []
         shares = GIVEN_DRIVERS[:, None] / GIVEN_DRIVERS.sum()
-        room = (len(self.signs) - self.sample.basis.shape[1]) / 3
+        room = (len(self.signs) - self.rows.basis.shape[1]) / 3
         searched = True
         while len(terms) < MOST_TERMS and sum(term.columns.shape[1] for term in terms) < room:
             kind, j = np.unravel_index((p / shares).argmin(), p.shape)
@@ -108,13 +115,14 @@ class Evidence:
         return terms
 
     def term(self, kind: int, j: int, partner: int) -> Term:
-        line = self.shapes[0]
+        pair = np.array([j, partner])
+        lines = unit(tamed(self.rows.X[:, pair], self.rows.basis))  # y follows unweighted values
         if kind < ANY_PRODUCT:
-            shapes = [self.shapes[k][:, j] for k in {0, kind}]
-            return Term(frozenset([j]), np.column_stack(shapes))
-        a, b = line[:, j], line[:, partner]
-        products = a * b, a * self.signs[:, partner], b * self.signs[:, j]
-        return Term(frozenset([j, partner]), np.column_stack(products))
+            shapes = self.shapes_of(lines, pair)
+            return Term(frozenset([j]), np.column_stack([shapes[k][:, 0] for k in {0, kind}]))
+        return Term(
+            frozenset([j, partner]), np.c_[lines.prod(axis=1), lines * _signs(lines)[:, ::-1]]
+        )
 
     def tests(
         self, terms: list[Term], columns: np.ndarray, best: int | None = None, pairs: bool = True
@@ -123,21 +131,26 @@ class Evidence:
 
         With ``best``, each test is made for only that many of the most promising columns.
         """
-        sample = self.sample
-        basis = extend(sample.basis, np.hstack([sample.basis[:, :1], *(t.columns for t in terms)]))
-        left = (
-            new_directions(sample.targets, basis)
-            if sample.classes
-            else tamed(sample.targets, basis)
-        )
+        rows = self.rows
+        basis = extend(rows.basis, np.hstack([rows.basis[:, :1], *(t.columns for t in terms)]))
+        left, variances = rows.response.left(basis)
         p, partners = np.ones((len(PLAIN), len(columns))), np.zeros((len(PLAIN), len(columns)), int)
-        if not left.any() or len(basis) - basis.shape[1] <= left.shape[1]:
+        df, dimensions = len(basis) - basis.shape[1], left.shape[1]
+        if not left.any() or df <= dimensions:
             return p, partners
+
+        def test(a: np.ndarray, b: np.ndarray, tested: np.ndarray) -> np.ndarray:
+            n = np.full(len(tested), len(basis))
+            r, free = self.variables.correlation(
+                a, unit(b), tested, n, n - basis.shape[1], variances
+            )
+            return t_tail(r, free.clip(dimensions + 1e-3), dimensions)
+
         for kind, shape in enumerate(self.shapes):
             a = unit(residual(shape[:, columns], basis))
-            loadings = left.T @ a
-            top = np.argsort(-norms(loadings))[:best]
-            p[kind, top] = self.test(a[:, top], left @ loadings[:, top], columns[top], basis, left)
+            slopes = left.T @ a
+            top = np.argsort(-norms(slopes))[:best]
+            p[kind, top] = test(a[:, top], left @ slopes[:, top], columns[top])
         a = unit(residual(self.shapes[0][:, columns], basis))
         for kind, pool in enumerate(
             [self.partners[: None if pairs else 0], _variables(terms)], ANY_PRODUCT
@@ -145,12 +158,30 @@ class Evidence:
             if len(pool):
                 partners[kind] = self.best_partners(a, columns, left, pool)
                 signs = self.signs[:, partners[kind]]
-                loadings = left.T @ (a * signs)
-                top = np.argsort(-norms(loadings))[:best]
-                b = residual(signs[:, top] * (left @ loadings[:, top]), basis)
-                p[kind, top] = len(pool) * self.test(a[:, top], b, columns[top], basis, left)
+                slopes, centring = self.product_slopes(a * signs, columns, signs != 0, left)
+                top = np.argsort(-norms(slopes))[:best]
+                fitted = left @ slopes[:, top]
+                b = residual(signs[:, top] * (fitted - (centring[:, top] * fitted).sum(0)), basis)
+                p[kind, top] = len(pool) * test(a[:, top], b, columns[top])
                 p[kind, partners[kind] == columns] = 1
         return p.clip(0, 1), partners
+
+    def product_slopes(
+        self, products: np.ndarray, columns: np.ndarray, paired: np.ndarray, left: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The slopes on y of products less their sums, and each row's share of that sum.
+
+        Correlated variables have a product that is not zero on average, and is smaller in noisy
+        rows. So of all shares from equal to the squared weights, the least favourable is taken.
+        """
+        cells = self.rows.cells[:, columns] * paired
+        ends = cells > 0, (cells * self.variables.weights.samples[:, None]) ** 2
+        equal, weighted = (end / end.sum(axis=0).clip(1e-300) for end in ends)
+        sums = products.sum(axis=0)
+        slopes = left.T @ (products * (cells > 0) - equal * sums)
+        change = left.T @ (weighted - equal) * sums
+        step = ((slopes * change).sum(axis=0) / (norms(change) ** 2).clip(1e-300)).clip(0, 1)
+        return slopes - step * change, equal + step * (weighted - equal)
 
     def best_partners(
         self, a: np.ndarray, columns: np.ndarray, left: np.ndarray, pool: np.ndarray
@@ -165,27 +196,20 @@ class Evidence:
             best[block] = pool[fits.argmax(axis=1)]
         return best
 
-    def test(
-        self, a: np.ndarray, b: np.ndarray, columns: np.ndarray, basis: np.ndarray, left: np.ndarray
-    ) -> np.ndarray:
-        b, dimensions = unit(b), left.shape[1]
-        df = self.freedom(a, b, len(basis) - basis.shape[1]).clip(dimensions + 1e-3)
-        return correlation.p_values(a, b, df, dimensions, (self.tied[columns], self.sample.classes))
 
-    def freedom(self, a: np.ndarray, b: np.ndarray, df: int) -> np.ndarray:
-        """One over the variance of each correlation, and at most ``df``.
+def _centred(values: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Columns less their mean and their trend in the weights ``cells``, and zero at the gaps.
 
-        It is less if both sides are noisier in the same batches, or drift together within subjects.
-        """
-        basis, subjects = self.sample.noise_basis, self.sample.subjects
-        variance = len(a) / df * ((basis.T @ a**2) * (basis.T @ b**2)).sum(axis=0)
-        if subjects is not None:
-            totals = np.zeros((subjects.max() + 1, a.shape[1]))
-            np.add.at(totals, subjects, unit(a - b * (a * b).sum(axis=0)) * b)
-            # Few subjects estimate a variable's own drift poorly, so all variables set a floor.
-            typical = (b * (self.within_subjects @ b)).sum(axis=0)
-            variance = np.max([variance, norms(totals) ** 2, typical], axis=0)
-        return 1 / variance.clip(1 / df)
+    Weights even out the variance of cells, but not the shape of their distribution.
+    """
+    present = unit(1.0 * (cells > 0))
+    uneven = unit((cells - present * (present * cells).sum(axis=0)).round(9))
+    explained = (axis * (axis * values).sum(axis=0) for axis in (present, uneven))
+    return values * (cells > 0) - sum(explained)
+
+
+def _signs(lines: np.ndarray) -> np.ndarray:
+    return np.where(lines > 1e-9, 1, -1).astype(np.float32)
 
 
 def _variables(terms: list[Term]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A list of variables with an error rate."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -7,99 +8,155 @@ import pandas as pd
 from scipy.stats import false_discovery_control
 from sklearn.utils import check_array, check_random_state
 
-from gradlearn.answers.adjustment import covariate_basis, indicators
-from gradlearn.answers.correlation import extend, new_directions, norms, residual
-from gradlearn.answers.evidence import Evidence, Sample
+from gradlearn.answers.comparisons import comparisons
+from gradlearn.answers.evidence import VariableTests
+from gradlearn.answers.responses import Classes, read_response
+from gradlearn.core.counts import looks_like_counts
 from gradlearn.estimators.validation import check_aligned, check_complete, check_groups
 
-MOST_INTEGER_CLASSES = 10
 SMALLEST = 1e-300  # so that the logarithm of a p-value is finite
 
 
 def select_variables(
-    X: Any, y: Any, *, covariates: Any = None, groups: Any = None, random_state: Any = 0
+    X: Any,
+    y: Any,
+    *,
+    covariates: Any = None,
+    groups: Any = None,
+    reference: Any = None,
+    weights: Any = None,
+    random_state: Any = 0,
 ) -> pd.DataFrame:
     """Test every variable, and give the false discovery rate at which each joins the list.
 
     The null hypothesis for a variable is that, given the covariates, it is independent of y and of
-    the variables that drive y. So a correlated partner of a true variable is a fair discovery. The
-    test looks for a slope, a bend and a product with another variable, both in y and in what the
-    strongest other variables leave of y. ``docs/answers.md`` gives the method and its limits.
+    the variables that drive y, apart from noise that all variables share. So a correlated partner
+    of a true variable is a fair discovery. The test looks for a shift, a bend and a product with
+    another variable, and it learns the noise of each sample and variable from the whole table.
+    ``docs/answers.md`` gives the method and its limits.
 
     Parameters
     ----------
     X : array or DataFrame of shape (n, p)
-    y : array of shape (n,)
-        Numbers or classes. Text, booleans, categoricals, any two values, and integers with at most
-        ten values, three rows to each on average, are classes. Pass floats to have numbers.
+        NaN is a gap, which is left out for that variable alone.
+    y : array of shape (n,), or DataFrame with the columns ``time`` and ``event``
+        Numbers, classes or censored times. Text, booleans, categoricals, any two values, and
+        integers with at most ten values, three rows to each on average, are classes. Pass floats to
+        have numbers. Times may also be scikit-survival's structured array.
     covariates : DataFrame, Series or array with n rows, optional
         What to adjust for. Text and categoricals are categories; numbers may act nonlinearly.
     groups : array of shape (n,), optional
         The subject of each row. Replicates are averaged, and where y varies within subjects, as in
         a paired design, rows are compared within them.
+    reference : class, optional
+        The class that effects are measured against. Of two classes it is by default the first, in
+        sorted or category order.
+    weights : array of shape (n, p), optional
+        The precision of each cell, relative to the others in its column, where that is known.
     random_state : int, RandomState or None
         Matters only where X is too wide to try every pair, and partners are sampled.
 
     Returns
     -------
     DataFrame
-        One row for each column of X, in X's order. The variables with ``q_value <= 0.1`` are a
-        list of which at most a tenth is expected to be false. ``effect`` is adjusted for the
-        covariates. For numbers it is the slope of y on the variable; for two classes, the
-        variable's mean in the second (in sorted or category order) minus that in the first; for
-        more, its highest class mean minus its lowest. A bend or a product can have no such effect.
+        One row for each column of X, in X's order, with these columns.
+
+        - ``p_value`` and ``q_value``. The variables with ``q_value <= 0.1`` are a list of which at
+          most a tenth is expected to be false.
+        - ``effect``, adjusted for the covariates, and its 95% interval from ``low`` to ``high``.
+          For numbers it is the slope of y on the variable, and for times the log hazard ratio for
+          one unit of it. For two classes it is the variable's mean in ``attrs["towards"]`` minus
+          that in ``attrs["reference"]``. For more it is the largest such difference, and the
+          columns ``towards`` and ``reference`` name the two classes.
+        - ``test``, which gave the p-value: "shift", "bend" (or a difference in spread) or
+          "product". The last two can come with no effect.
+        - ``partner``, the other variable of a product.
+        - ``given_others``, whether that test first took the strongest other variables out of y.
 
     Examples
     --------
     >>> rng = np.random.default_rng(0)
     >>> X = rng.normal(size=(150, 200))
     >>> y = X[:, 0] + X[:, 1] ** 2 + 2 * X[:, 2] * X[:, 3] + 0.5 * rng.normal(size=150)
-    >>> select_variables(X, y).query("q_value <= 0.01").index.tolist()
-    [0, 1, 2, 3]
+    >>> select_variables(X, y).query("q_value <= 0.01")[["test", "partner"]]
+          test partner
+    0    shift    None
+    1     bend    None
+    2  product       3
+    3  product       2
     """
-    # Gene names repeat, which scikit-learn refuses.
-    unnamed = X.set_axis(range(X.shape[1]), axis=1) if isinstance(X, pd.DataFrame) else X
-    values = check_array(unnamed, dtype=np.float64, ensure_min_samples=3, input_name="X")
-    targets, classes = _targets(X, y, len(values))
-    numbers, categories = _covariates(X, covariates, len(values))
-    subjects = check_groups(X, groups, len(values))
-    samples = _samples(values, targets, classes, numbers, categories, subjects)
+    values, cells = _cells(X, weights)
+    n, p = values.shape
+    response = read_response(X, y, n, reference)
+    numbers, categories = _covariates(X, covariates, n)
+    parts = comparisons(values, cells, response, numbers, categories, check_groups(X, groups, n))
 
     # Comparisons between and within subjects share the level as they share the variation of y.
-    shares = np.array([_variation(sample) for sample in samples])
+    shares = np.array([part.variation() for part in parts])
     if not shares.any():
         raise ValueError(
             "Nothing is left to test: the covariates determine y, or there are too few "
             "samples or subjects for so many classes and covariates."
         )
     random = check_random_state(random_state)
-    p, effects = np.ones(values.shape[1]), _effects(samples[shares.argmax()])
-    for sample, share in zip(samples, shares / shares.sum(), strict=True):
-        if share:
-            found = Evidence(sample, random).p_values().clip(SMALLEST) / share
-            p, effects = np.minimum(p, found), np.where(found < p, _effects(sample), effects)
-    q, varies = np.ones_like(p), np.ptp(values, axis=0) > 0
-    q[varies] = false_discovery_control(p[varies])
-    table = {"p_value": p, "q_value": q, "effect": effects}
-    return pd.DataFrame(table, index=getattr(X, "columns", None))
+    found: dict[str, np.ndarray] = {}
+    for k in np.argsort(-shares)[: np.count_nonzero(shares)]:
+        new = VariableTests(parts[k], random).results()
+        new["p_value"] = (new["p_value"].clip(SMALLEST) * shares.sum() / shares[k]).clip(max=1)
+        better = new["p_value"] < found.get("p_value", np.inf)
+        found = {name: np.where(better, new[name], found.get(name, new[name])) for name in new}
+
+    table = _table(found, pd.Index(getattr(X, "columns", range(p))))
+    table.attrs = {"towards": None, "reference": None}
+    if isinstance(response, Classes) and response.reference is not None:
+        others = list(response.labels)
+        table.attrs["reference"] = others.pop(response.reference)
+        table.attrs["towards"] = others if len(others) > 1 else others[0]
+    return table
 
 
-def _targets(X: Any, y: Any, n: int) -> tuple[np.ndarray, bool]:
-    """y as one centred column, or as an indicator for each class; and whether it is classes."""
-    check_aligned(X, y, "y")
-    check_complete(y, "y")
-    if np.shape(y) not in [(n,), (n, 1)]:
-        raise ValueError(f"y must hold one value for each of {n} rows; got {np.shape(y)}.")
-    response = pd.DataFrame(y).iloc[:, 0].infer_objects()
-    codes, levels = pd.factorize(response, sort=True)
-    if len(levels) == 1:
-        raise ValueError(f"y is constant ({levels[0]}), so no variable can go with it.")
-    few = len(levels) <= min(MOST_INTEGER_CLASSES, n / 3)
-    kind = response.dtype.kind
-    if kind not in "iuf" or len(levels) == 2 or (kind != "f" and few):
-        return indicators(codes), True
-    numbers = check_array(response.to_frame(), dtype=np.float64, input_name="y")
-    return numbers - numbers.mean(), False
+def _table(found: dict[str, np.ndarray], names: pd.Index) -> pd.DataFrame:
+    p, effect, margin, test = (found[name] for name in ["p_value", "effect", "margin", "test"])
+    q = np.ones_like(p)
+    q[test != ""] = false_discovery_control(p[test != ""])
+    partners = np.where(test == "product", names.to_numpy(object)[found["partner"]], np.array(None))
+    columns = {
+        "p_value": p,
+        "q_value": q,
+        "effect": effect,
+        "low": effect - margin,
+        "high": effect + margin,
+        "test": test,
+        "partner": pd.Series(partners, dtype=object),
+    }
+    columns |= {
+        name: found[name] for name in ["given_others", "towards", "reference"] if name in found
+    }
+    return pd.DataFrame(columns).set_axis(names)
+
+
+def _cells(X: Any, weights: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The values, and their weights, which are zero at the gaps."""
+    # Gene names repeat, which scikit-learn refuses.
+    unnamed = X.set_axis(range(X.shape[1]), axis=1) if isinstance(X, pd.DataFrame) else X
+    values = check_array(
+        unnamed, dtype=float, ensure_all_finite="allow-nan", ensure_min_samples=3, input_name="X"
+    )
+    if looks_like_counts(values):
+        warnings.warn(
+            "X looks like raw counts. If it is, differences in sequencing depth will pass for "
+            "effects: use gradlearn.analyze(X, y, counts=True), or pass normalised logarithms.",
+            stacklevel=3,
+        )
+    if weights is None:
+        return values, 1.0 * ~np.isnan(values)
+    check_aligned(X, weights, "weights")
+    if np.shape(weights) != values.shape:
+        raise ValueError(f"weights must have X's shape {values.shape}; got {np.shape(weights)}.")
+    cells = np.where(np.isnan(values), 0.0, np.asarray(weights, dtype=float))
+    if not (np.isfinite(cells) & (cells >= 0)).all():
+        raise ValueError("weights must be finite and not negative wherever X has a value.")
+    return values, cells
 
 
 def _covariates(X: Any, covariates: Any, n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -118,61 +175,3 @@ def _covariates(X: Any, covariates: Any, n: int) -> tuple[np.ndarray, np.ndarray
         else:
             categories.append(pd.factorize(column)[0][:, None])
     return np.hstack(numbers), np.hstack(categories)
-
-
-def _samples(
-    X: np.ndarray,
-    targets: np.ndarray,
-    classes: bool,
-    numbers: np.ndarray,
-    categories: np.ndarray,
-    subjects: np.ndarray | None,
-) -> list[Sample]:
-    """The rows as they are; or the subjects' means, and the rows within subjects."""
-    if subjects is None:
-        basis = covariate_basis(X, targets, numbers, categories, np.ones((len(X), 1)))
-        return [Sample(X, targets, classes, basis, basis)]
-
-    def averaged(rows: np.ndarray, labels: np.ndarray, within: bool) -> Sample:
-        _, first, codes, sizes = np.unique(labels[rows], True, True, True, axis=0)
-        first = rows[first]
-
-        def mean(values: np.ndarray) -> np.ndarray:
-            # Averaging deviations keeps equal values exactly equal.
-            totals = np.zeros((len(first), values.shape[1]))
-            np.add.at(totals, codes, values[rows] - values[first][codes])
-            return values[first] + totals / sizes[:, None]
-
-        owners = subjects[first] if within else np.zeros(len(first), dtype=int)
-        steady = (categories[rows] == categories[first][codes]).all(axis=0)
-        mixtures = [mean(indicators(column)) for column in categories.T[~steady]]
-        means, y, fixed = mean(X), mean(targets), np.hstack([indicators(owners), *mixtures])
-        basis = covariate_basis(means, y, mean(numbers), categories[first][:, steady], fixed)
-        noise_basis = extend(basis, 1 / sizes[:, None])  # a mean of more rows is less noisy
-        return Sample(means, y, classes, basis, noise_basis, owners if within else None)
-
-    samples = [averaged(np.arange(len(X)), subjects, within=False)]
-    responses = np.bincount(np.unique(np.c_[subjects, targets], axis=0)[:, 0].astype(int))
-    compared = np.flatnonzero(responses[subjects] > 1)
-    if len(compared):
-        samples.append(averaged(compared, np.c_[subjects, targets, numbers, categories], True))
-    return samples
-
-
-def _variation(sample: Sample) -> float:
-    """The mean square of y that is left to explain; zero if no degree of freedom is left."""
-    dimensions = new_directions(sample.targets, sample.basis).shape[1]
-    if len(sample.X) <= sample.basis.shape[1] + dimensions:
-        return 0.0
-    return float(np.mean(residual(sample.targets, sample.basis) ** 2))
-
-
-def _effects(sample: Sample) -> np.ndarray:
-    X = residual(sample.X - sample.X[0], sample.basis)
-    targets = residual(sample.targets, sample.basis)
-    if not sample.classes:
-        return targets[:, 0] @ X / np.where(X.any(axis=0), norms(X) ** 2, 1.0)
-    differences = np.linalg.lstsq(targets[:, 1:], X, rcond=1e-7)[0]
-    if len(differences) == 1:
-        return differences[0]
-    return differences.max(axis=0).clip(0) - differences.min(axis=0).clip(max=0)
