@@ -84,6 +84,7 @@ def test_a_gene_is_not_the_covariate_that_it_is_spelled_like():
         (X, STATE[1:], "no 'state' for 1 sample: 's0'"),
         (X, STATE.add_prefix("t"), "share no sample ids"),
         (X["MYC"], STATE, "must be a table"),
+        ([[1, 2], [3]], [0, 1], "must be a table"),
         (X, FIELDS, "one column"),
         (X.replace(X.iloc[3, 1], -np.inf), STATE, "'s3', column 'MYC': '-inf' .* logarithm"),
         (X.set_axis(IDS[:12] * 2), list(STATE), "repeated sample ids"),

@@ -1,6 +1,7 @@
 """Make a study or a second cohort from data in memory, with the checks that files get."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -93,7 +94,7 @@ def make_cohort(
     """
     request = cohort_request(variables, categories, adjusted, id_column=id_column)
     if not isinstance(X, pd.DataFrame):
-        if np.shape(X)[1:] != (len(variables),):
+        if _shape(X)[1:] != (len(variables),):
             raise InputError(f"X must have the model's {len(variables):,} columns, or name its own")
         fields = _Fields(X, samples, request, variables)
     else:
@@ -110,13 +111,12 @@ class _Fields:
     def __init__(
         self, X: Any, samples: Any, request: Request, names: Sequence[str] | None = None
     ) -> None:
-        if np.ndim(X) != 2:
-            raise InputError("X must be a table, with a row for each sample")
+        n, p = _shape(X)
         self.is_indexed, self.request = isinstance(X, pd.DataFrame), request
         if not self.is_indexed:
-            check_shape(np.shape(X)[0], np.shape(X)[1], request)
+            check_shape(n, p, request)
             values = X.toarray() if hasattr(X, "toarray") else np.asarray(X)
-            names = [f"x{j}" for j in range(values.shape[1])] if names is None else names
+            names = [f"x{j}" for j in range(p)] if names is None else names
             X = pd.DataFrame(values, columns=list(names))
         self.X = X
         self.columns: dict[str, pd.Series] = {}
@@ -236,6 +236,15 @@ class _Fields:
                 "them in order, give an array."
             )
         return _rows(frame, rows)
+
+
+def _shape(X: Any) -> tuple[int, ...]:
+    if hasattr(X, "obs_names"):
+        raise InputError("for an AnnData object, give X as data.to_df() and y from data.obs")
+    with suppress(ValueError):  # rows of unequal length
+        if len(shape := np.shape(X)) == 2:
+            return shape
+    raise InputError("X must be a table, with a row for each sample")
 
 
 def _rows(frame: pd.DataFrame, rows: list[int | None]) -> pd.DataFrame:
