@@ -88,3 +88,13 @@ def test_rows_that_repeat_a_symbol_are_one_gene(tmp_path):
     (tmp_path / "t.csv").write_text("\n".join([*rows, "AR,3,4,5,6,7,8"]))
     genes = load_expression(tmp_path / "t.csv", "class").by_gene()
     assert genes.X.to_dict("list") == {"AR": [2, 3, 4, 5, 6, 7], "MYC": [2, 1, 2, 1, 2, 1]}
+
+
+def test_counts_lose_their_depth_and_their_unread_genes(tmp_path):
+    depths = np.array([[1], [2], [4], [1], [2], [4]])
+    reads = pd.DataFrame(depths * [1000, 2000, 500, 0], columns=list("abcd"))
+    reads.loc[3:, "a"] *= 4
+    reads.assign(arm=list("xxxyyy")).to_csv(tmp_path / "t.csv", index=False)
+    X = load_expression(tmp_path / "t.csv", "arm", counts=True).X
+    assert list(X.columns) == ["a", "b", "c"]
+    assert_allclose(X["a"] - X["a"].iloc[0], [0, 0, 0, 2, 2, 2], atol=0.01)

@@ -10,6 +10,7 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from gradlearn.datasets.studies import ExpressionStudy
 from gradlearn.readers import InputError, read_names, read_study
+from gradlearn.readers.counts import CountScale, check_counts, least_samples
 from gradlearn.readers.fields import level_key
 from gradlearn.readers.messages import count, listing, quote
 from gradlearn.readers.words import fold
@@ -118,8 +119,6 @@ def _on_a_log_scale(
     X: pd.DataFrame, stages: np.ndarray, log: bool, counts: bool, notes: list[str]
 ) -> pd.DataFrame:
     if counts:
-        from gradlearn.analysis.counts import CountScale, check_counts, least_samples
-
         notes += check_counts(X)
         scale = CountScale.learn(X.to_numpy(), least_samples(stages, True))
         notes.append(f"Took log counts per million of {scale.expressed.sum():,} expressed genes.")
