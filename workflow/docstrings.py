@@ -63,7 +63,7 @@ def target_of(code: str, objects: dict[str, str], within: str = "") -> str | Non
 
 
 def link_names(app: Any, page: Any, place: str) -> None:
-    """Sphinx's hook: make a link of each piece of inline code that names a documented object."""
+    """Sphinx's hook: make a link of each piece of inline code that names an object or a page."""
     from docutils import nodes
     from sphinx import addnodes
     from sphinx.util.nodes import make_refnode
@@ -72,6 +72,8 @@ def link_names(app: Any, page: Any, place: str) -> None:
         return
     entries = app.env.get_domain("py").objects
     kinds = {name: entry.objtype for name, entry in entries.items() if not entry.aliased}
+    targets = {name: (entry.docname, entry.node_id) for name, entry in entries.items()}
+    targets |= {f"{name}.md": (name, "") for name in app.env.found_docs if name.startswith("docs/")}
     for code in list(page.findall(nodes.literal)):
         around, within = code, ""
         while (around := around.parent) is not None:
@@ -79,9 +81,9 @@ def link_names(app: Any, page: Any, place: str) -> None:
                 break
             if isinstance(around, addnodes.desc) and around.get("objtype") == "class":
                 within = next(iter(around[0]["ids"]), "")
-        if around is None and (name := target_of(code.astext(), kinds, within)):
-            entry = entries[name]
-            link = make_refnode(app.builder, place, entry.docname, entry.node_id, [], name)
+        text = code.astext()
+        if around is None and (target := targets.get(target_of(text, kinds, within) or text)):
+            link = make_refnode(app.builder, place, *target, [])
             code.parent.replace(code, link)
             link += code
 
