@@ -6,8 +6,8 @@ import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from gradlearn import GradientClassifier, GradientClassifierCV, analysis, nested_performance
-from gradlearn.analysis.counts import CountScale
 from gradlearn.readers import InputError, Study
+from gradlearn.readers.counts import CountScale
 
 
 def study(X, y, covariates=None, **fields):

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from gradlearn.analysis.counts import check_counts
 from gradlearn.analysis.covariates import LARGEST_SUBJECT
 from gradlearn.analysis.design import encode
 from gradlearn.analysis.figures import render
@@ -18,6 +17,7 @@ from gradlearn.analysis.preparation import check_gaps
 from gradlearn.analysis.recoding import measurements, one_column_each
 from gradlearn.analysis.saved import SavedModel
 from gradlearn.readers import Cohort, InputError, read_cohort
+from gradlearn.readers.counts import check_counts
 from gradlearn.readers.messages import count, listing, quote
 
 # A cohort is on another scale if this share of the variables, or of their importance, is.

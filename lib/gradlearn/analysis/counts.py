@@ -1,6 +1,5 @@
-"""The handling of counts is in `readers.counts`."""
+"""Where the pickles and programs of version 0.2 look for what is now in `readers.counts`."""
 
-from gradlearn.core.counts import looks_like_counts
-from gradlearn.readers.counts import CountScale, check_counts, least_samples
+from gradlearn.readers.counts import CountScale, least_samples
 
-__all__ = ["CountScale", "check_counts", "least_samples", "looks_like_counts"]
+__all__ = ["CountScale", "least_samples"]

@@ -36,10 +36,12 @@ def tested_variables(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "X looks like raw counts")  # the study's notes say so
         table = select_variables(
-            pd.DataFrame(fitted.filled(X), study.X.index, names, copy=False),
+            pd.DataFrame(values, study.X.index, names, copy=False),
             study.y,
             covariates=covariates,
             groups=study.groups,
+            reference=reference,
+            weights=weights,
             random_state=seed,
         )
     del values, weights

@@ -6,11 +6,11 @@ import pandas as pd
 from gradlearn.analysis.procedure import Procedure
 from gradlearn.answers import effect_curves, interactions
 from gradlearn.answers.surface import scores, spread_rows
-from gradlearn.estimators.tuned import TunedEstimator
+from gradlearn.estimators.fixed import FixedEstimator
 
 NOTABLE_SHARE = 0.02
-AVERAGED_VALUES = 2_000_000
-LEAST_ROWS = 60
+# Curves and pairs average over a sample of the rows that holds about so many values.
+CURVE_VALUES, PAIR_VALUES, LEAST_ROWS = 400_000, 100_000, 50
 
 
 def leading_columns(fitted: Procedure, variables: pd.Series) -> pd.Series:
@@ -54,8 +54,10 @@ def leading_curves(
     importances = fitted.model_.feature_importances_
     choices = (leading_columns(fitted, pd.Series([name])).to_numpy() for name in variables)
     columns = [int(choice[importances[choice].argmax()]) for choice in choices]
-    _ = refits or isinstance(fitted.model_, TunedEstimator)
-    curves = effect_curves(fitted.model_, _rows(fitted, X), columns, reference=reference)
+    model = fitted.model_
+    if isinstance(model, FixedEstimator) and not refits:
+        model = model.without_training_rows()
+    curves = effect_curves(model, _rows(fitted, X, CURVE_VALUES), columns, reference=reference)
     return curves.assign(feature=fitted.kept_names[curves["feature"]])
 
 
@@ -67,7 +69,7 @@ def informative(curves: pd.DataFrame) -> pd.Series:
 
 def leading_pairs(fitted: Procedure, X: pd.DataFrame) -> pd.DataFrame:
     """`interactions` by variable, with each strength as a `share` of the prediction's variance."""
-    prepared, owners = _rows(fitted, X), fitted.kept_owners
+    prepared, owners = _rows(fitted, X, PAIR_VALUES), fitted.kept_owners
     pairs = interactions(fitted.model_, prepared)
     pairs = pairs.assign(a=owners[pairs["a"]], b=owners[pairs["b"]]).query("a != b")
     pairs = pairs.groupby(["a", "b"], as_index=False)["strength"].sum()
@@ -76,9 +78,9 @@ def leading_pairs(fitted: Procedure, X: pd.DataFrame) -> pd.DataFrame:
     return pairs.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
 
 
-def _rows(fitted: Procedure, X: pd.DataFrame) -> np.ndarray:
+def _rows(fitted: Procedure, X: pd.DataFrame, values: int) -> np.ndarray:
     """The rows to average over: of a large table, a sample."""
-    return spread_rows(fitted.prepared(X), max(AVERAGED_VALUES // len(fitted.kept_), LEAST_ROWS))
+    return spread_rows(fitted.prepared(X), max(values // len(fitted.kept_), LEAST_ROWS))
 
 
 def notable_pairs(pairs: pd.DataFrame, listed: pd.Series, labels: dict[str, str]) -> pd.DataFrame:

@@ -135,7 +135,7 @@ class _Run:
 
     def validate(self, fitted: Procedure) -> Performance:
         performance = nested_performance(
-            clone(fitted),
+            _refit(fitted, self.plan.fold_tuning_folds),
             *self.data,
             n_folds=self.plan.folds,
             n_repeats=self.plan.repeats,
@@ -151,11 +151,8 @@ class _Run:
 
     def halve(self, fitted: Procedure, signal: bool) -> GraphStability:
         """Fits with permuted labels can only fail a graph, so one that has failed needs none."""
-        procedure = clone(fitted)
-        if not self.options["quick"]:
-            procedure.set_params(model__cv=self.plan.half_tuning_folds)
         stability = graph_stability(
-            procedure,
+            _refit(fitted, self.plan.half_tuning_folds),
             *self.data,
             outer_product=fitted.outer_product_,
             names=self.columns.variables,
@@ -209,6 +206,10 @@ class _Run:
         loadings = pd.DataFrame(fitted.model_.components_.T, fitted.kept_names, directions)
         self.tables |= {"projection": projection, "loadings": loadings.rename_axis("feature")}
         self.facts["eigenvalues"] = fitted.model_.outer_product_.eigenvalues.tolist()
+
+
+def _refit(fitted: Procedure, tuning_folds: int | None) -> Procedure:
+    return clone(fitted).set_params(model__cv=tuning_folds) if tuning_folds else clone(fitted)
 
 
 def _with_copies_grouped(study: Study) -> Study:

@@ -8,13 +8,14 @@ from gradlearn.readers import Study
 
 SELF_TUNING_COST = 5
 # The most work for a fit, with the folds, splits and permuted splits that it allows.
-TIERS = [(2e5, 5, 8, 4), (2e6, 5, 5, 3), (6e6, 3, 3, 2), (float("inf"), 2, 2, 2)]
+TIERS = [(2e5, 5, 8, 4), (2e6, 5, 5, 3), (6e6, 3, 2, 2), (float("inf"), 2, 2, 2)]
 SHARED_VALUES = 10_000_000
 # The folds are repeated until about this many predictions are made, or MOST_REPEATS is reached.
 PREDICTIONS = 130
 MOST_REPEATS = 6
 # From this many variables self-tuning is slow, so halves are fewer and tune on fewer folds.
-WIDE, WIDE_SPLITS, WIDE_GRAPH_SPLITS, WIDE_TUNING_FOLDS = 1000, 4, 2, 2
+# So do the fits of the validation, once they have hundreds of samples.
+WIDE, WIDE_SPLITS, WIDE_GRAPH_SPLITS, WIDE_TUNING_FOLDS = 1000, 3, 2, 2
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Plan:
     repeats: int = 1
     large: bool = False
     half_tuning_folds: int | None = None
+    fold_tuning_folds: int | None = None
 
 
 def plan_resampling(
@@ -50,18 +52,20 @@ def plan_resampling(
     solver = "landmark" if quick and tier and n > 400 else "auto"
     if jobs is None:
         # Workers take seconds to start, and each needs its own copies of a large table.
-        jobs = 1 if n * p > SHARED_VALUES or (quick and work < 2e4) else min(cpu_count(), 8)
+        brief = work < 2e4 if quick else wide and not tier and repeats == 1
+        jobs = 1 if n * p > SHARED_VALUES or brief else min(cpu_count(), 8)
 
     note = "Quick fit at default settings" if quick else "Self-tuned fit"
     note += ", with the landmark approximation. " if solver == "landmark" else ". "
     note += "The table is large, so resampling was cut to " if tier else "Resampling: "
     note += (
-        f"{ranking_splits} splits into halves, {graph_splits} more with permuted labels (--splits "
-        f"sets both) and up to {folds} folds{f', dealt {repeats} times' if repeats > 1 else ''}."
+        f"{ranking_splits} splits into halves, {graph_splits} more with permuted labels if a "
+        "graph needs them (--splits sets both) "
+        f"and up to {folds} folds{f', dealt {repeats} times' if repeats > 1 else ''}."
     )
     if tier > 1 and not quick:
         note += " Self-tuning is slow at this size; --quick takes minutes."
     half_folds = WIDE_TUNING_FOLDS if wide else None
-    return Plan(
-        folds, ranking_splits, graph_splits, solver, jobs, note, repeats, tier > 0, half_folds
-    )
+    fold_folds = half_folds if tier > 1 else None
+    resampling = folds, ranking_splits, graph_splits
+    return Plan(*resampling, solver, jobs, note, repeats, tier > 0, half_folds, fold_folds)

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gradlearn.analysis.counts import CountScale, check_counts, least_samples, looks_like_counts
 from gradlearn.analysis.covariates import check_covariates, confounding_notes, subject_notes
 from gradlearn.analysis.recoding import Limits, Recoding, measurements, one_column_each, places
+from gradlearn.core.counts import looks_like_counts
 from gradlearn.readers import InputError, Study
+from gradlearn.readers.counts import CountScale, check_counts, least_samples
 from gradlearn.readers.messages import count, listing, quote
 
 LEAST_TO_LIST = 3

@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 
-from gradlearn.analysis.counts import CountScale, least_samples
 from gradlearn.analysis.design import Levels, encode, find_levels
 from gradlearn.core.outer_product import OuterProduct
 from gradlearn.estimators.adjusted import Adjusting
 from gradlearn.readers import Study
+from gradlearn.readers.counts import CountScale, least_samples
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class Procedure(Adjusting):
             return values, None
         genes, kept = self.columns.measured, values[:, self.kept_]
         weights, counted = np.ones_like(kept), genes[self.kept_]
-        kept[:, counted] = self.count_scale_.apply(values[:, genes])
+        kept[:, counted], weights[:, counted] = self.count_scale_.weighted(values[:, genes])
         return kept, weights
 
     def filled(self, X: ArrayLike) -> np.ndarray:

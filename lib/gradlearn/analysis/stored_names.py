@@ -3,7 +3,6 @@
 A class's fields are stored by name too, so a new field needs a default.
 """
 
-from gradlearn.analysis.counts import CountScale
 from gradlearn.analysis.procedure import Columns, Procedure
 from gradlearn.analysis.recoding import Recoding
 from gradlearn.core.adjustment import Bend, Design, Product
@@ -16,6 +15,7 @@ from gradlearn.core.process import Process
 from gradlearn.core.span import Span
 from gradlearn.estimators.fixed import GradientClassifier, GradientRegressor
 from gradlearn.estimators.tuned import GradientClassifierCV, GradientRegressorCV
+from gradlearn.readers.counts import CountScale
 from gradlearn.tuning.average import Average, Member
 from gradlearn.tuning.columns import Warp
 

@@ -1,6 +1,7 @@
 """`gradlearn analyze`: from a table to a report."""
 
 import argparse
+import gc
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -60,6 +61,8 @@ def _run(args: argparse.Namespace) -> None:
     from gradlearn.readers import InputError
 
     settings, folder = settings_of(args), args.out.expanduser()
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)  # imports and figures make many objects, and little garbage
     try:
         with replacing(folder) as fresh:
             _analyze(settings, fresh)
@@ -69,6 +72,8 @@ def _run(args: argparse.Namespace) -> None:
         raise AnalysisError("the analysis ran out of memory; try --jobs 1 or --quick") from None
     except Exception as error:
         raise AnalysisError(f"the analysis failed with {type(error).__name__}: {error}") from error
+    finally:
+        gc.set_threshold(*usual)
     print(f"\nReport: {folder / 'report.html'}")
 
 

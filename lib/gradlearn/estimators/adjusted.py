@@ -207,6 +207,10 @@ class AdjustedEstimator(Adjusting):
         self.categorical = categorical
         self.use_covariates = use_covariates
 
+    def variables_in(self, columns: pd.Index) -> pd.Index:
+        """Those of the columns that are not covariates."""
+        return columns.delete(_positions(columns, self.covariates))
+
     def learn_input(self, X: Any, y: np.ndarray) -> list[bool]:
         table = pd.DataFrame(X).infer_objects()
         self.columns_, self.n_features_in_ = table.columns, table.shape[1]
@@ -221,7 +225,7 @@ class AdjustedEstimator(Adjusting):
             for j in positions
             for column in [table.iloc[:, j]]
         }
-        self.variables_ = table.columns.delete(positions).to_numpy(object)
+        self.variables_ = self.variables_in(table.columns).to_numpy(object)
         return [levels is not None for levels in self.levels_.values()]
 
     def split(self, X: Any) -> tuple[np.ndarray, np.ndarray]:

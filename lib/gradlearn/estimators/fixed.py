@@ -1,5 +1,6 @@
 """One fit at given settings."""
 
+from copy import copy
 from dataclasses import replace
 from typing import Any, Self
 
@@ -58,6 +59,12 @@ class FixedEstimator(GradientEstimator):
     @property
     def _function(self) -> TaylorFit:
         return TaylorFit(self._span, self._field)
+
+    def without_training_rows(self) -> Self:
+        """A copy of the fit whose effect curves get no bands, and so cost no self-tuned fit."""
+        lean = copy(self)
+        vars(lean).pop("_training", None)
+        return lean
 
     def _fit(self, data: Training, loss: str) -> np.ndarray:
         """Make the fit, and return the coordinates that it used, in ``data.order``."""

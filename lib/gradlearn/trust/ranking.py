@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 from sklearn.base import is_classifier
 
+from gradlearn.estimators.adjusted import AdjustedEstimator
 from gradlearn.trust.resampling import Samples, check_samples, halve, run_all
 from gradlearn.trust.wrappers import last_step
 
@@ -63,21 +64,24 @@ def ranking_stability(
         samples. Tied variables all take the worst of their ranks.
     """
     data = check_samples(X, y, groups, is_classifier(estimator), random_state)
-    n, p = data.X.shape
+    names = getattr(X, "columns", range(data.X.shape[1]))
+    if isinstance(estimator, AdjustedEstimator):  # its covariates are not ranked
+        names = estimator.variables_in(pd.Index(names))
+    n, p = len(data.y), len(names)
     top = default_top(p) if top is None else top
     if top < 1 or n_splits < 1:
         raise ValueError(f"top and n_splits must be at least 1, not {top} and {n_splits}.")
     if importances is None:
-        importances = _importances(estimator, data, np.arange(n))
+        importances = _importances(estimator, data, np.arange(n), p)
     importances = np.asarray(importances, dtype=float)
     if importances.shape != (p,):
         raise ValueError(f"There are {importances.size} importances for {p} variables.")
 
     rng = np.random.default_rng(random_state)
     firsts = [halve(data.strata, data.units, rng) for _ in range(n_splits)]
-    tasks = [(estimator, data, np.flatnonzero(half)) for h in firsts for half in (h, ~h)]
+    tasks = [(estimator, data, np.flatnonzero(half), p) for h in firsts for half in (h, ~h)]
     halves = run_all(_importances, tasks, n_jobs, "Ranking stability" if verbose else None)
-    return ranking_table(getattr(X, "columns", range(p)), importances, halves, top)
+    return ranking_table(names, importances, halves, top)
 
 
 def ranking_table(
@@ -102,9 +106,9 @@ def ranking_table(
     return table.sort_values("rank", kind="stable", ignore_index=True)
 
 
-def _importances(estimator: Any, data: Samples, positions: np.ndarray) -> np.ndarray:
+def _importances(estimator: Any, data: Samples, positions: np.ndarray, p: int) -> np.ndarray:
     importances = last_step(data.fit(estimator, positions)).feature_importances_
-    if len(importances) != data.X.shape[1]:
+    if len(importances) != p:
         raise ValueError(
             "The pipeline must keep every column; give an imputer keep_empty_features=True."
         )
