@@ -7,6 +7,7 @@ independent of them and of y, given the covariates, so listing one is a false di
 """
 
 import argparse
+import warnings
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -262,4 +263,5 @@ def run(file: str, problems: dict[str, Any], baseline: dict[str, Any], repeats: 
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "X looks like raw counts")  # these need no normalising
     run("discoveries", PROBLEMS, {"t-tests": t_tests})

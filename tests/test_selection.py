@@ -87,6 +87,36 @@ def test_it_finds_what_t_tests_cannot(link, rng):
     assert listed(X, link(X[:, 7], X[:, 70])) == [7, 70]
 
 
+def test_each_variable_says_why_it_is_listed(rng):
+    X = pd.DataFrame(rng.normal(size=(200, 6)), columns=list("abcdef"))
+    y = 6 * X["a"] + 0.4 * X["b"] + X["c"] ** 2 + X["d"] * X["e"]
+    result = select_variables(X, y)[:5]
+    assert result["test"].tolist() == ["shift", "shift", "bend", "product", "product"]
+    assert result["partner"].tolist() == [None, None, None, "e", "d"]
+    assert result["given_others"]["b"] and stats.pearsonr(X["b"], y).pvalue > 0.01
+    assert not select_variables(X[["a"]], y)["given_others"].any()
+
+
+def test_effects_point_away_from_the_reference(rng):
+    y = np.repeat(["WT", "KO"], 6)
+    X = rng.normal(0, 0.1, (12, 2)) + (y == "KO")[:, None]
+    plain, named = select_variables(X, y), select_variables(X, y, reference="WT")
+    assert plain.attrs == {"towards": "WT", "reference": "KO"} and (plain["high"] < 0).all()
+    assert named.attrs == {"towards": "KO", "reference": "WT"}
+    np.testing.assert_allclose(named[["effect", "low"]], -plain[["effect", "high"]])
+    np.testing.assert_allclose(named["p_value"], plain["p_value"])
+    assert select_variables(X, pd.Categorical(y, ["WT", "KO"])).attrs == named.attrs
+
+
+def test_with_more_classes_each_effect_names_its_two(rng):
+    y = np.repeat(list("abc"), 5)
+    X = rng.normal(0, 0.01, (15, 2)) + np.repeat([[0, 3], [1, 2], [5, -2]], 5, axis=0)
+    for reference, effects, pairs in [(None, [5, 5], ["ca", "ac"]), ("b", [4, -4], ["cb", "cb"])]:
+        result = select_variables(X, y, reference=reference)
+        np.testing.assert_allclose(result["effect"], effects, atol=0.03)
+        assert (result["towards"] + result["reference"]).tolist() == pairs
+
+
 @pytest.mark.parametrize(
     "link", [lambda a, b: a**2, lambda a, b: 3 * (a > 0.5), np.multiply, lambda a, b: np.sin(3 * a)]
 )
@@ -162,6 +192,11 @@ def test_wide_data_need_no_square_array(rng):
         ({"covariates": pd.DataFrame({"age": [np.nan] + [1.0] * 11})}, "'age'"),
         ({"covariates": np.ones(3)}, "one row for each"),
         ({"groups": [0, 1] * 6}, "too few"),
+        ({"reference": "WT"}, r"not one of the classes \[0, 1\]"),
+        ({"y": np.arange(12.0), "reference": 0}, "does not hold classes"),
+        ({"weights": np.ones(12)}, "X's shape"),
+        ({"weights": -np.ones((12, 3))}, "not negative"),
+        ({"y": pd.DataFrame({"time": range(12), "event": [1, 2] * 6})}, "Say which"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(change, message, rng):

@@ -36,6 +36,7 @@ class WeightedVariables:
         x, fitted, df, dimensions = self._regress(y)
         self.lines, total, noise = unit(x), norms(x) ** 2, norms(x - fitted) ** 2
         self.testable = (df > dimensions) & (dimensions > 0) & (total > 0)
+        self.testable &= self.measured | (self.counts > 3)  # or chance fits perfectly too often
         self.tied = self._tied(total, noise)
         if rows.subjects is not None:
             together = rows.subjects[:, None] == rows.subjects
