@@ -24,6 +24,7 @@ NAMES = np.array(["shift", "bend", "bend", "bend", "bend", "product", "product"]
 PLAIN = np.array([0.8, 0.03, 0.004, 0.003, 0.003, 0.03, 0.0])
 GIVEN_DRIVERS = np.array([0.08, 0.02, 0.004, 0.003, 0.003, 0.01, 0.01])
 ANY_PRODUCT = 5
+LARGEST_SHARE = GIVEN_DRIVERS[0]  # but for the plain slope, which is tested apart
 LEAST_FREEDOM = 20  # with fewer free rows only the slope's p-value holds far into the tail
 ENTRY_LEVEL = 0.2
 MOST_TERMS = 30
@@ -120,9 +121,8 @@ class VariableTests:
         if kind < ANY_PRODUCT:
             shapes = self.shapes_of(lines, pair)
             return Term(frozenset([j]), np.column_stack([shapes[k][:, 0] for k in {0, kind}]))
-        return Term(
-            frozenset([j, partner]), np.c_[lines.prod(axis=1), lines * _signs(lines)[:, ::-1]]
-        )
+        products = np.c_[lines.prod(axis=1), lines * _signs(lines)[:, ::-1]]
+        return Term(frozenset([j, partner]), products)
 
     def tests(
         self, terms: list[Term], columns: np.ndarray, best: int | None = None, pairs: bool = True
@@ -139,19 +139,22 @@ class VariableTests:
         if not left.any() or df <= dimensions:
             return p, partners
 
-        def test(a: np.ndarray, b: np.ndarray, tested: np.ndarray) -> np.ndarray:
-            n = np.full(len(tested), len(basis))
+        def test(a: np.ndarray, b: np.ndarray, tested: np.ndarray, trials: int = 1) -> np.ndarray:
+            # Only a p-value below its share counts, and the costly corrections only raise it.
+            b, found = unit(b), np.ones(len(tested))
+            near = trials * t_tail(np.einsum("ij,ij->j", a, b), df, dimensions) < LARGEST_SHARE
+            n = np.full(near.sum(), len(basis))
             r, free = self.variables.correlation(
-                a, unit(b), tested, n, n - basis.shape[1], variances
+                a[:, near], b[:, near], tested[near], n, n - basis.shape[1], variances
             )
-            return t_tail(r, free.clip(dimensions + 1e-3), dimensions)
+            found[near] = trials * t_tail(r, free.clip(dimensions + 1e-3), dimensions)
+            return found
 
-        for kind, shape in enumerate(self.shapes):
-            a = unit(residual(shape[:, columns], basis))
+        for kind in reversed(range(ANY_PRODUCT)):  # ends with the lines, which products use too
+            a = unit(residual(self.shapes[kind][:, columns], basis))
             slopes = left.T @ a
             top = np.argsort(-norms(slopes))[:best]
             p[kind, top] = test(a[:, top], left @ slopes[:, top], columns[top])
-        a = unit(residual(self.shapes[0][:, columns], basis))
         for kind, pool in enumerate(
             [self.partners[: None if pairs else 0], _variables(terms)], ANY_PRODUCT
         ):
@@ -162,7 +165,7 @@ class VariableTests:
                 top = np.argsort(-norms(slopes))[:best]
                 fitted = left @ slopes[:, top]
                 b = residual(signs[:, top] * (fitted - (centring[:, top] * fitted).sum(0)), basis)
-                p[kind, top] = len(pool) * test(a[:, top], b, columns[top])
+                p[kind, top] = test(a[:, top], b, columns[top], len(pool))
                 p[kind, partners[kind] == columns] = 1
         return p.clip(0, 1), partners
 
@@ -174,11 +177,11 @@ class VariableTests:
         Correlated variables have a product that is not zero on average, and is smaller in noisy
         rows. So of all shares from equal to the squared weights, the least favourable is taken.
         """
-        cells = self.rows.cells[:, columns] * paired
+        cells = _shared(self.rows.cells[:, columns] * paired)
         ends = cells > 0, (cells * self.variables.weights.samples[:, None]) ** 2
         equal, weighted = (end / end.sum(axis=0).clip(1e-300) for end in ends)
         sums = products.sum(axis=0)
-        slopes = left.T @ (products * (cells > 0) - equal * sums)
+        slopes = left.T @ products - left.T @ equal * sums
         change = left.T @ (weighted - equal) * sums
         step = ((slopes * change).sum(axis=0) / (norms(change) ** 2).clip(1e-300)).clip(0, 1)
         return slopes - step * change, equal + step * (weighted - equal)
@@ -190,7 +193,7 @@ class VariableTests:
         signs, best = self.signs[:, pool], np.empty(len(columns), dtype=int)
         for block in chunks(len(columns), len(pool)):
             turned = ((a[:, block].T * y).astype(np.float32) @ signs for y in left.T)
-            fits = reduce(np.add, map(np.square, turned))
+            fits = reduce(np.add, (np.square(fit, out=fit) for fit in turned))
             own = pool.searchsorted(columns[block]).clip(max=len(pool) - 1)
             fits[np.arange(len(own)), own] *= pool[own] != columns[block]
             best[block] = pool[fits.argmax(axis=1)]
@@ -202,10 +205,16 @@ def _centred(values: np.ndarray, cells: np.ndarray) -> np.ndarray:
 
     Weights even out the variance of cells, but not the shape of their distribution.
     """
+    cells = _shared(cells)
     present = unit(1.0 * (cells > 0))
     uneven = unit((cells - present * (present * cells).sum(axis=0)).round(9))
     explained = (axis * (axis * values).sum(axis=0) for axis in (present, uneven))
     return values * (cells > 0) - sum(explained)
+
+
+def _shared(cells: np.ndarray) -> np.ndarray:
+    """One column of weights if that stands for all, which is quicker."""
+    return cells[:, :1] if (cells == 1).all() else cells
 
 
 def _signs(lines: np.ndarray) -> np.ndarray:
