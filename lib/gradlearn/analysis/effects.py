@@ -22,7 +22,17 @@ def leading_columns(fitted: Procedure, variables: pd.Series) -> pd.Series:
 
 def leading_values(fitted: Procedure, X: pd.DataFrame, variables: pd.Series) -> pd.DataFrame:
     """As the model sees them, but with their gaps."""
-    columns = leading_columns(fitted, variables).head(30)
+    return _values(fitted, X, leading_columns(fitted, variables).head(30))
+
+
+def listed_values(fitted: Procedure, X: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
+    """The same for rows of the list: of a categorical variable, only the level that it names."""
+    rows = zip(listed["feature"], listed.get("level", [""] * len(listed)), strict=True)
+    names = [f"{name}={level}" if level else name for name, level in rows]
+    return _values(fitted, X, pd.Series(fitted.kept_names.get_indexer(names), names))
+
+
+def _values(fitted: Procedure, X: pd.DataFrame, columns: pd.Series) -> pd.DataFrame:
     values = pd.DataFrame(fitted.prepared(X)[:, columns], X.index, columns.index)
     return values.mask(np.isnan(fitted.normalised(X)[:, columns]))
 

@@ -184,8 +184,7 @@ class _Run:
             effects.leading_values(fitted, X, best["feature"]), self.study.y
         )
         if len(listed):
-            strongest = listed.nsmallest(CURVES, "p_value")["feature"]
-            values = effects.leading_values(fitted, X, strongest).iloc[:, :CURVES]
+            values = effects.listed_values(fitted, X, listed.nsmallest(CURVES, "p_value"))
             tables["figures/leading"] = values.rename_axis("sample")
         if performance is not None and performance.signal:
             leading = (listed if len(listed) else ranking)["feature"].head(CURVES)

@@ -18,7 +18,7 @@ from gradlearn.plots import answers as answer_plots
 from gradlearn.plots import graphs as graph_plots
 
 Labels = dict[str, str]
-TAG = 14  # the most characters beside a point
+TAG = 18  # the most characters beside a point
 BAND_REACH = 3  # in largest effects; a wider band is cut off, or it would flatten the curves
 
 

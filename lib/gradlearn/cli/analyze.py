@@ -84,9 +84,11 @@ def _analyze(settings: dict[str, Any], folder: Path) -> None:
 
     tables = settings["tables"]
     print("Reading", *analysis.short_names((Path(table).name for table in tables), 80), flush=True)
+    study = loading.read(settings)
     provenance = analysis.provenance([*tables, settings["samples"], settings["names"]])
     options = loading.given(settings, ["names", "encoding", *loading.PREPARING, *loading.FITTING])
-    findings = analysis.analyze(loading.read(settings), verbose=True, **options)
+    findings = analysis.analyze(study, verbose=True, **options)
+    del study
     checked = loading.given(findings.record["settings"], ["clip", "reference"])
     findings.record.update(provenance, settings=settings | checked)
 

@@ -63,7 +63,7 @@ class FixedEstimator(GradientEstimator):
     def without_training_rows(self) -> Self:
         """A copy of the fit whose effect curves get no bands, and so cost no self-tuned fit."""
         lean = copy(self)
-        vars(lean).pop("_training", None)
+        lean.__dict__.pop("_training", None)
         return lean
 
     def _fit(self, data: Training, loss: str) -> np.ndarray:

@@ -1,0 +1,216 @@
+"""`gradlearn.analyze` from Python, and the findings of results folders old and new."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import gradlearn
+from gradlearn.cli import main
+from gradlearn.readers import InputError
+
+QUICK = {"quick": True, "splits": 2, "jobs": 1}
+FIXTURES = Path(__file__).parent / "fixtures"
+LONG = "a protein whose name is far too long for any one line of a figure, isoform 2"
+
+
+def patients(seed, n=48):
+    """Ids and variables that look like numbers, gaps or our own columns."""
+    rng = np.random.default_rng(seed)
+    ids = [f"{i:03}" for i in range(n)]
+    X = pd.DataFrame(rng.normal(size=(n, 5)).round(3), ids, ["NA", "007", "class", "=b", "e"])
+    sheet = pd.DataFrame({"ill": np.arange(n) % 2, "site": np.repeat(["x", "y"], n // 2)}, ids)
+    X["NA"] += 3 * sheet["ill"]
+    X["007"] -= 2 * sheet["ill"]
+    return X.add(4.0 * (sheet["site"] == "y"), axis=0).round(3).rename_axis("id"), sheet
+
+
+@pytest.fixture(scope="module")
+def found():
+    X, sheet = patients(0)
+    return gradlearn.analyze(
+        X, sheet["ill"], covariates=sheet["site"], reference=1, names={"NA": LONG}, **QUICK
+    )
+
+
+@pytest.fixture(scope="module")
+def folder(found, tmp_path_factory):
+    found.save(path := tmp_path_factory.mktemp("findings") / "results")
+    return path
+
+
+def texts(figure):
+    return [text.get_text() for text in figure.findobj(lambda part: hasattr(part, "get_text"))]
+
+
+def test_the_command_gives_the_same_numbers(folder, tmp_path):
+    X, sheet = patients(0)
+    X.join(sheet).to_csv(tmp_path / "study.csv")
+    (tmp_path / "names.csv").write_text(f'id,name\nNA,"{LONG}"\n')
+    options = "--target ill --adjust site --reference 1 --quick --splits 2 --jobs 1".split()  # noqa: SIM905
+    assert main(["analyze", str(tmp_path / "study.csv"), *options, "--out", str(tmp_path)]) == 0
+    for name in ["ranking", "performance", "predictions", "gradients", "figures/effects"]:
+        theirs = pd.read_csv(tmp_path / f"{name}.csv")
+        pd.testing.assert_frame_equal(pd.read_csv(folder / f"{name}.csv")[theirs.columns], theirs)
+
+
+def test_everything_signed_is_measured_against_the_reference(found):
+    row = found.listed.iloc[0]
+    assert row["feature"] == "NA" and row["low"] < -3 < row["high"] and row["test"] == "shift"
+    assert found.tables["gradients"]["NA"].median() < 0
+    curve = found.tables["figures/effects"].query("feature == 'NA'")["effect"]
+    assert curve.iloc[0] > 0 > curve.iloc[-1]
+    assert set(found.tables["figures/probabilities"]["class"].dropna()) == {"0"}
+    assert "Difference in means, 0 minus 1" in texts(found.figure("discoveries"))
+
+
+def test_a_folder_comes_back_as_it_was_saved(found, folder):
+    loaded = gradlearn.load_findings(folder)
+    assert repr(loaded) == repr(found) and str(loaded.performance) == str(found.performance)
+    assert loaded.tables.keys() == found.tables.keys()
+    for name, table in found.tables.items():
+        ours, theirs = (t.astype(object).where(t.notna()) for t in (loaded.tables[name], table))
+        pd.testing.assert_frame_equal(
+            ours.infer_objects(), theirs.infer_objects(), check_dtype=False, rtol=1e-5
+        )
+    X, sheet = patients(1)
+    pd.testing.assert_frame_equal(loaded.predict(X, samples=sheet), found.predict(X, samples=sheet))
+
+
+def test_figures_take_a_width_and_cut_no_name(found):
+    for name in ["discoveries", "ranking", "values", "leading"]:
+        figure = found.figure(name, width=3.5)
+        assert figure.get_figwidth() == 3.5
+        assert any(LONG in " ".join(text.split()) for text in texts(figure)), name
+
+
+def test_a_new_batch_is_predicted_without_a_false_alarm(found):
+    X, sheet = patients(1)
+    site = pd.Series("z", X.index, name="site")
+    X = X.sub(4.0 * (sheet["site"] == "y"), axis=0) + 30
+    with pytest.warns(UserWarning) as caught:
+        predicted, score = (
+            found.predict(X, covariates=site),
+            found.score(X, sheet["ill"], covariates=site),
+        )
+    assert all("'site' has new values" in str(warning.message) for warning in caught)
+    assert (predicted["predicted"] == sheet["ill"]).mean() > 0.9  # as numbers, as y was given
+    assert re.search(
+        "area under the ROC curve is .* interval.*\n.*'0', the sensitivity", str(score)
+    )
+    assert len(score.figure().axes) == 3
+    with pytest.warns(UserWarning) as caught:
+        found.predict(100 * X, covariates=site)
+    assert any("another scale" in str(warning.message) for warning in caught)
+
+
+def test_predict_draws_its_scores_but_over_no_file_of_the_users(folder, tmp_path):
+    X, sheet = patients(1)
+    X.join(sheet).to_csv(table := tmp_path / "second.csv")
+    (tmp_path / "out-scores.png").write_text("mine")
+    command = ["predict", str(folder), str(table), "--out", str(tmp_path / "out.csv")]
+    assert main(command) == 0 and (tmp_path / "out-scores.pdf").stat().st_size
+    X.join(sheet["site"]).to_csv(table)
+    assert main(command) == 0 and not (tmp_path / "out-scores.pdf").exists()
+    assert (tmp_path / "out-scores.png").read_text() == "mine"
+
+
+@pytest.mark.parametrize("size", [2, 3])
+def test_a_study_too_small_to_validate_gets_its_list_and_figures(size):
+    X, y = np.random.default_rng(0).normal(0, 0.2, (2 * size, 300)), np.tile(["a", "b"], size)
+    X[y == "b", :10] += 3
+    small = gradlearn.analyze(X, y)
+    assert {f"x{j}" for j in range(10)} <= set(small.listed["feature"]) and len(small.listed) < 15
+    assert small.performance is None and small.figures == ["discoveries", "leading", "values"]
+    assert small._repr_html_().count("Prediction cannot be judged") == 1
+    with pytest.warns(UserWarning, match="too small to show whether it can predict"):
+        small.predict(X)
+
+
+def test_sections_with_nothing_to_say_show_no_figure():
+    rng = np.random.default_rng(0)
+    noise = gradlearn.analyze(rng.normal(size=(70, 20)), rng.normal(size=70), **QUICK)
+    assert re.findall('id="figure-(.*?)"', noise._repr_html_()) == ["performance"]
+    assert {"discoveries", "ranking", "projection", "graph"} < set(noise.figures)
+
+
+def test_genes_are_compared_with_the_clinic():
+    rng = np.random.default_rng(0)
+    age, X = rng.uniform(20, 80, 200), rng.normal(size=(200, 3))
+    X[:, 0] += ((age - 50) / 15) ** 2
+    risk = ((age - 50) / 15) ** 2 - 1.5
+    rows = {}
+    for weight in [0, 2]:
+        y = rng.random(200) < expit(risk + weight * X[:, 1])
+        rows[weight] = gradlearn.analyze(X, y, covariates={"age": age}, **QUICK)
+    assert rows[0].listed.empty and not rows[0].performance.signal
+    assert rows[0].performance.table.at["covariates", "auc"] > 0.7
+    assert rows[2].performance.table.at["model", "gain_low"] > 0
+    assert "Signal beyond the covariates" in repr(rows[2])
+
+
+def test_three_classes_against_a_reference():
+    y = np.repeat(["high", "low", "none"], 14)
+    X = np.random.default_rng(0).normal(0, 0.5, (42, 4))
+    X[:, 0] += np.repeat([4, 2, 0], 14)
+    three = gradlearn.analyze(X, y, reference="NONE", **QUICK)
+    assert three.listed.iloc[0][["towards", "reference"]].tolist() == ["high", "none"]
+    for name in ["effects", "probabilities"]:
+        assert set(three.tables[f"figures/{name}"]["class"].dropna()) == {"high", "low"}
+    assert "high − none" in three._repr_html_()
+
+
+def test_copied_samples_are_named_and_no_signal():
+    X, y = np.random.default_rng(0).normal(size=(30, 6)), np.arange(30) % 2
+    twice = gradlearn.analyze(np.vstack([X, X]), np.r_[y, y], **QUICK)
+    assert "exactly the same values" in repr(twice)
+    assert not twice.performance.signal and twice.listed.empty
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"reference": "2"}, "no class of 'ill', which has '0', '1'"),
+        ({"reference": 1, "task": "number"}, "not taken as classes"),
+        ({"fdr": 5}, "fdr must be a number between 0 and 1"),
+        ({"splits": 1}, "splits must be a whole number from 2"),
+        ({"clip": 3}, "clip must be a pair"),
+    ],
+)
+def test_bad_options_are_refused_by_name(options, cause):
+    X, sheet = patients(0)
+    with pytest.raises(InputError, match=cause):
+        gradlearn.analyze(X, sheet["ill"], **options)
+
+
+@pytest.mark.parametrize(
+    ("archive", "name"),
+    [("0.1.0.zip", "results"), ("0.2.0.tar.xz", "classes"), ("0.2.0.tar.xz", "numbers")],
+)
+def test_folders_of_earlier_versions_open_draw_and_save(tmp_path, archive, name):
+    shutil.unpack_archive(FIXTURES / f"results-{archive}", tmp_path)
+    old, record = tmp_path / name, json.loads((tmp_path / name / "settings.json").read_text())
+    loaded = gradlearn.load_findings(old)
+    ranking = pd.read_csv(old / "ranking.csv")
+    pd.testing.assert_frame_equal(loaded.ranking.replace("", np.nan), ranking, check_dtype=False)
+    assert loaded.performance.signal == record["signal"] and record["verdict"] in repr(loaded)
+    loaded.save(tmp_path / "copy")
+    assert all((tmp_path / "copy" / file).stat().st_size for file in record["outputs"])
+
+
+def test_a_changed_model_of_version_2_is_refused_and_a_lost_table_is_named(tmp_path):
+    shutil.unpack_archive(FIXTURES / "results-0.2.0.tar.xz", tmp_path)
+    path = tmp_path / "classes" / "model.json"
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert gradlearn.load_findings(path.parent).model.n_components_ == 1
+    path.write_text(path.read_text().replace('"g1"', '"g99"'))
+    with pytest.raises(InputError, match="has changed since it was written"):
+        gradlearn.load_findings(path.parent).model  # noqa: B018
+    path.with_name("ranking.csv").unlink()
+    with pytest.raises(InputError, match="has lost its ranking.csv"):
+        gradlearn.load_findings(path.parent)
