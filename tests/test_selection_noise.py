@@ -86,12 +86,13 @@ def test_the_smallest_studies_borrow_from_other_variables(size, paired, rng):
     assert 0.93 < ((result["low"] < truth) & (truth < result["high"])).mean() < 0.98
 
 
-def test_a_variable_that_is_off_in_one_class_is_listed_unless_many_are_off_at_random(rng):
-    y = np.arange(12) < 3
-    X, on = rng.normal(size=(12, 1000)), rng.normal(6, 0.2, (12, 1000))
+@pytest.mark.parametrize(("n", "cases"), [(12, 2), (12, 4), (15, 3), (24, 4)])
+def test_a_variable_off_in_one_class_is_listed_unless_many_are_off_at_random(n, cases, rng):
+    y = np.arange(n) < cases
+    X, on = rng.normal(size=(n, 1000)), rng.normal(8, 0.3, (n, 1000))
     X[:, 0] = y * on[:, 0]
-    assert 0 in listed(X, y)
-    assert not listed(on * (rng.random(X.shape) < 0.25), y)
+    assert 0 in listed(X, y, 0.01) & listed(40 - X, y, 0.01)
+    assert not listed(on * (rng.random(X.shape) < cases / n), y)
 
 
 def test_noise_in_all_variables_is_no_discovery_but_spread_in_two_is(rng):

@@ -75,8 +75,14 @@ def as_if_normal(
     if tied[1] and tied[0].any():
         size = (size - tied[0] * lattice_step(a) * lattice_step(b) / 2).clip(0)
     enough, n = n >= 4, n.clip(4)
-    shapes = shape(a, r**3 * b, tied[0], n), shape(b, r**3 * a, np.array(tied[1]), n)
-    tail = permutation_tail(size * np.sqrt(df), *shapes, n, df)
+    own, measured = shape(a, r**3 * b, tied[0], n), ~tied[0]
+    if measured.any():
+        # The nearer a fit is to perfect, the less its own noise says: it may lie in three samples.
+        typical = np.median(own[:, measured], axis=1, keepdims=True)
+        own += measured * r**6 * (abs(typical) < abs(own)) * (typical - own)
+    tail = permutation_tail(
+        size * np.sqrt(df), own, shape(b, r**3 * a, np.array(tied[1]), n), n, df
+    )
     heavy = enough & (tail > t_tail(size, df))
     size[heavy] = np.sqrt(1 - special.betaincinv((df[heavy] - 1) / 2, 0.5, tail[heavy]))
     return size

@@ -71,13 +71,14 @@ class WeightedVariables:
     def _tied(self, total: np.ndarray, noise: np.ndarray) -> np.ndarray:
         """Which variables take so few values that chance alone could sort them by class.
 
-        A measurement with a floor, such as a gene that is off in one class, is not among them,
+        A measurement with a limit, such as a gene that is off in one class, is not among them,
         unless jumps of its size are common among the variables that do not follow y.
         """
         few = np.flatnonzero(self.levels <= self.counts / 2)
-        values = np.where(self.present[:, few], self.rows.X[:, few], np.inf)
-        above_floor = self.counts[few] - (values == values.min(axis=0)).sum(axis=0)
-        repeats = (self.levels[few] - 1 <= above_floor / 2) | ~self.measured[few]
+        values = np.where(self.present[:, few], self.rows.X[:, few], np.nan)
+        at_limit = [(values == limit.reduce(values)).sum(axis=0) for limit in (np.fmin, np.fmax)]
+        in_range = self.counts[few] - np.maximum(*at_limit)
+        repeats = (self.levels[few] - 1 <= in_range / 2) | ~self.measured[few]
         rivals = np.sort(total[few][noise[few] > total[few] / 2])
         common = len(rivals) - rivals.searchsorted(total[few] / 4) > COMMON * len(total)
         return np.isin(np.arange(len(total)), few[repeats | common])
