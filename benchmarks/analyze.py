@@ -1,11 +1,11 @@
 """Time and memory of `gradlearn analyze`, each beside a reference measured in the same sitting.
 
-    git worktree add ../released f8fd3a9
+    git worktree add ../released 5df0192
     python benchmarks/analyze.py --originals data/downloads --against ../released
 
 `--help` and the refusal of a 12-row file are compared with importing pandas, and the analyses with
 an older checkout if one is given. `ratio` is that of CPU seconds, over all of a run's processes.
-Memory is the most that the command, its kernel and its workers held together, read every 0.2 s.
+Memory is the most that the command and all its processes held together, read every 0.2 s.
 """
 
 import argparse
@@ -29,7 +29,7 @@ from gradlearn.datasets.originals import original
 RESULTS = Path(__file__).parent / "results" / "analyze.csv"
 HERE = Path(__file__).parents[1]
 COMMAND = Path(sys.executable).with_name("gradlearn")
-CASES = ["help", "refusal", "leukemia", "genome"]
+CASES = ["help", "refusal", "leukemia", "100x2000", "1000x2000", "genome"]
 PLANTED = 100
 
 Run = Callable[[], dict[str, float]]
@@ -56,6 +56,15 @@ def genome(folder: Path, n: int = 1000, p: int = 60_000) -> list[str | Path]:
             stream.write(line % (gene, *(2**logs).tolist()))
     labels = ["--samples", folder / "samples.csv", "--target", "status"]
     return [folder / "expression.tsv", *labels, "--log", "--quick"]
+
+
+def planted(folder: Path, n: int, p: int) -> list[str | Path]:
+    """Normal noise in two classes, self-tuned. Ten variables differ by 0.8 standard deviations."""
+    values, case = np.random.default_rng(0).normal(size=(n, p)), np.arange(n) % 2
+    values[:, :10] += 0.8 * case[:, None]
+    table = pd.DataFrame(values).round(3).add_prefix("g").add_prefix("s", axis=0)
+    table.assign(y=np.where(case, "case", "control")).to_csv(folder / "planted.csv")
+    return [folder / "planted.csv", "--target", "y"]
 
 
 def refused(folder: Path) -> list[str | Path]:
@@ -95,6 +104,7 @@ def side_by_side(ours: Run, reference: Run | None, repeats: int) -> dict[str, fl
     runs = [(ours(), reference() if reference else {}) for _ in range(repeats)]
     row, other = (pd.DataFrame(side).median() for side in zip(*runs, strict=True))
     row["reference_cpu_seconds"] = other.get("cpu_seconds", np.nan)
+    row["reference_peak_gb"] = other.get("peak_gb", np.nan)
     row["ratio"] = row["cpu_seconds"] / row["reference_cpu_seconds"]
     return row.round(2).to_dict()
 
@@ -110,7 +120,10 @@ def run_case(case: str, args: argparse.Namespace, folder: Path) -> dict[str, obj
         ours = asked if case == "help" else analyze(refused(folder), HERE, "out", status=2)
         pandas = partial(measure, [sys.executable, "-c", "import pandas"], HERE)
         return {**side_by_side(ours, pandas, 7), "reference": "import pandas"}
-    arguments = leukemia(args.originals) if case == "leukemia" else genome(folder)
+    if case[0].isdigit():
+        arguments = planted(folder, *map(int, case.split("x")))
+    else:
+        arguments = leukemia(args.originals) if case == "leukemia" else genome(folder)
     older = args.against and analyze(arguments, args.against, "older")
     row = side_by_side(analyze(arguments, HERE, "out"), older, 1)
     record = json.loads((folder / "out" / "settings.json").read_text(encoding="utf-8"))

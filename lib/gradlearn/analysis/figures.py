@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from gradlearn.analysis import held_out_figures, variable_figures
 from gradlearn.analysis.effects import informative
@@ -131,6 +133,8 @@ def render(make: Callable[[], Figure], paths: Sequence[Path | io.BytesIO], **loo
     with styled(**look), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|.* support .* nativ")  # shown as a box
         plt.close(figure := make())
+        for line in figure.findobj(Line2D):  # or "C0" would follow the style of the later drawing
+            line.set_color(to_rgba(line.get_color()))
         # Lay out once: with a layout engine, each save would draw everything twice.
         if engine := figure.get_layout_engine():
             engine.execute(figure)

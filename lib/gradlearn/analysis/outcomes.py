@@ -285,7 +285,8 @@ def _with_interval(rows: pd.DataFrame, column: str, prefix: str, form: str) -> p
     words = rows.map(lambda value: format(value, form))
     if f"{prefix}low" not in rows:
         return words[column]
-    return words[column] + " (" + words[f"{prefix}low"] + " to " + words[f"{prefix}high"] + ")"
+    interval = " (" + words[f"{prefix}low"] + " to " + words[f"{prefix}high"] + ")"
+    return words[column] + interval.mask(rows[f"{prefix}low"].isna(), "")
 
 
 def _score_table(performance: Performance, columns: dict[str, pd.Series]) -> pd.DataFrame:

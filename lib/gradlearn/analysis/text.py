@@ -38,11 +38,9 @@ def readable_ranking(ranking: pd.DataFrame) -> pd.DataFrame:
 
 
 def print_table(table: pd.DataFrame) -> None:
-    """Print a table for the terminal, without the descriptions, which can be long."""
-    columns = [
-        short_names([name, *cells], LONGEST_NAME)
-        for name, cells in table.drop(columns="description", errors="ignore").items()
-    ]
+    """Print a table for the terminal. Names can be long, so they come last, without descriptions."""
+    order = sorted(table.columns.drop("description", errors="ignore"), key="name".__eq__)
+    columns = [short_names([name, *table[name].fillna("")], LONGEST_NAME) for name in order]
     widths = [max(map(len, column)) for column in columns]
     for row in zip(*columns, strict=True):
         print("  ".join(map(str.ljust, row, widths)).rstrip())

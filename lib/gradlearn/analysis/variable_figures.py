@@ -18,6 +18,7 @@ from gradlearn.plots import answers as answer_plots
 from gradlearn.plots import graphs as graph_plots
 
 Labels = dict[str, str]
+TALLEST = 9.0  # inches
 TAG = 18  # the most characters beside a point
 BAND_REACH = 3  # in largest effects; a wider band is cut off, or it would flatten the curves
 
@@ -31,16 +32,22 @@ def _drawn(names: Iterable[str], labels: Labels, width: int) -> list[str]:
     return wrapped((labels.get(name, name) for name in names), width)
 
 
-def _name_rows(ax: Axes, names: list[str]) -> None:
-    """Name the rows of a panel in full, and make its figure tall enough for them."""
+def _name_rows(ax: Axes, names: list[str], ids: Iterable[str]) -> None:
+    """Name the rows of a panel in full, and make its figure tall enough for them.
+
+    A name that would make the figure taller than a page gives way to its id.
+    """
     fig: Any = ax.figure
     points = ax.yaxis.get_major_ticks(1)[0].label1.get_fontproperties().get_size_in_points()
-    names = wrapped(names, int(42 * fig.get_figwidth() / points))
+    width, stacked = int(42 * fig.get_figwidth() / points), ax.get_gridspec().nrows  # type: ignore[union-attr]
+    line = stacked * len(names) * 1.15 * points / 72  # the inches that one more line a row costs
+    most = max(int(TALLEST / line - 0.3), 1)
+    pairs = zip(wrapped(names, width), wrapped(ids, width), strict=True)
+    names = [name if name.count("\n") < most else key for name, key in pairs]
     ax.set_yticks(range(len(names)), map(plots.literal, names))
-    lines = max(name.count("\n") for name in names) + 1.3
-    stacked = ax.get_gridspec().nrows  # type: ignore[union-attr]
-    needed = stacked * (len(names) * lines * 1.1 * points / 72 + 0.6)
-    fig.set_figheight(max(fig.get_figheight(), needed))
+    lines = np.array([name.count("\n") + 1 for name in names])
+    between_rows = np.convolve(lines, [0.5, 0.5]).max() + 0.3
+    fig.set_figheight(max(fig.get_figheight(), between_rows * line + 0.7 * stacked))
 
 
 def discoveries(
@@ -53,15 +60,16 @@ def discoveries(
     for k, (row, key) in enumerate(best["feature"][best["q_value"] <= rate].head(8).items()):
         short = [text for text in (names[k].removesuffix(f" ({key})"), key) if len(text) <= TAG]
         tags[row] = short[0] if short else f"no. {k + 1}"
+    ids = list(best["feature"])
     if any(tag.startswith("no. ") for tag in tags.values()):
-        names = [f"{k}. {name}" for k, name in enumerate(names, start=1)]
+        names, ids = ([f"{k}. {x}" for k, x in enumerate(rows, start=1)] for rows in (names, ids))
     answer_plots.volcano(left, ranking, level=rate, labels=tags)
     left.set(title="a  All variables", xlabel=plots.literal(wrapped([effect], 45)[0]))
     evidence = -np.log10(best["q_value"].clip(lower=1e-300))
     right.barh(range(len(best)), evidence, color=np.where(best["q_value"] <= rate, "C0", "0.7"))
     right.axvline(-np.log10(rate), color="black", lw=0.6, ls="--")
     right.set(xlabel=r"$-\log_{10}$ q-value", ylim=(len(best) - 0.4, -0.6), title="b  Strongest")
-    _name_rows(right, names)
+    _name_rows(right, names, ids)
     plots.legend(fig)
     return fig
 
@@ -125,7 +133,7 @@ def ranking(best: pd.DataFrame, top: int, n_variables: int, labels: Labels) -> F
     titles = ["a  All samples", "b  Selection", "c  Rank interval"]
     for ax, title in zip((left, middle, right), titles, strict=True):
         ax.set_title(title)
-    _name_rows(left, [labels.get(key, key) for key in best["feature"]])
+    _name_rows(left, [labels.get(key, key) for key in best["feature"]], best["feature"])
     return fig
 
 
@@ -146,9 +154,9 @@ def heat_map(shown: pd.DataFrame, y: pd.Series, classes: bool, labels: Labels) -
     in_order = y.loc[shown.index]
     fig, ax = plots.panels(aspect=0.15 + shown.shape[1] / 65)
     plots.heatmap(ax, shown.T, label=None, limit=2.5, aspect="auto", interpolation="auto")
-    fig.colorbar(ax.images[0], ax=ax, label="z-score", extend="both", pad=0.02)
+    fig.colorbar(ax.images[0], ax=ax, label="z-score", extend="both", pad=0.02, aspect=30)
     ax.set_facecolor("0.7")
-    _name_rows(ax, [labels.get(key, key) for key in shown.columns])
+    _name_rows(ax, [labels.get(key, key) for key in shown.columns], shown.columns)
     ax.set_xlabel(plots.literal(wrapped([f"Samples in order of {y.name}"], 50)[0]))
     if classes:
         sizes = in_order.value_counts().sort_index()

@@ -146,6 +146,7 @@ class Classes(Outcome):
         if "covariates" in scores and _mean_area(members, scores["covariates"])[0] < 0.5:
             scores["covariates"] = scores["chance"]
         rows = {method: self.measures(members, found, units) for method, found in scores.items()}
+        rows["chance"] |= {"auc_low": np.nan, "auc_high": np.nan}  # its area is a half exactly
         if "covariates" in scores:
             rows["model"] |= _gain(members, scores["model"], scores["covariates"], units)
         predicted = {method: labels[found.argmax(axis=1)] for method, found in scores.items()}
