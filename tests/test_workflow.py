@@ -184,6 +184,8 @@ def test_the_site_is_restyled_from_committed_results_and_asks_nothing_of_the_net
     gallery = book.read("report/gallery/index.html")
     for link in ("toy.html#figure-line", "toy.html#table-points", "../toy.html"):
         assert f'href="{link}"' in gallery
+    assert 'href="gradlearn.html#gradlearn.prescribe"' in book.read("report/docs/api.html")
+    assert "``" not in book.read("report/docs/gradlearn.html")
     assert "tex-svg-full.js" in book.read("report/toy.html")
     assert "GradientRegressorCV" in book.read("report/searchindex.js")
     for page in [*book.root.glob("report/*.html"), *book.root.glob("report/[!_]*/*.html")]:
@@ -250,6 +252,13 @@ def test_numbers_that_arrive_as_text_are_read_and_text_stays_text(project, monke
     run = plan["runs"](project.configure(rate="1e-4", sizes=["2", "1E3"], name="7"))[-1]
     expected = {"rate": 1e-4, "sizes": [2, 1000], "name": "7", "output_dir": "figures/two"}
     assert run.parameters == expected
+
+
+def test_a_file_that_a_parameter_names_is_an_input(project, monkeypatch):
+    monkeypatch.chdir(project.root)
+    Path("mine.csv").touch()
+    run = plan["runs"](project.configure(name="mine.csv"))[-1]
+    assert "mine.csv" in run.inputs["tell"]
 
 
 def test_the_configuration_covers_every_notebook_and_only_their_parameters(monkeypatch):

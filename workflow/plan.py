@@ -14,7 +14,7 @@ from snakemake.exceptions import WorkflowError
 
 DOWNLOADS = "data/downloads"
 RESOURCES = {"mem_mb": 2000, "runtime": 10}
-# No experiment uses these parts of the library, so an edit there reruns nothing.
+# No experiment on the book's own data uses these parts of the library, so an edit reruns nothing.
 UNUSED = {"__pycache__", "analysis", "cli", "readers", "_manifest.py", "_sources.py"}
 # These only show what was measured.
 PRESENTING = {"plots", "compendium"}
@@ -75,7 +75,9 @@ def runs(config: dict[str, Any]) -> list[Run]:
             values = values | {"output_dir": Path(config["output"], "figures", name).as_posix()}
             parameters = checked(values, notebook)
             settings = _defaults(notebook) | parameters
-            data = files(*entry.get("inputs", [])) + _named_files(parameters)
+            data = files(*entry.get("inputs", []))
+            if named := _named_files(parameters):
+                data += named + files("lib/gradlearn/readers/*.py")
             inputs = _inputs(chapter, library, data)
             measured_with, joined_with = (
                 _taken_by(function, chapter, settings) if "measure" in inputs else None
@@ -169,7 +171,7 @@ def _inputs(chapter: str, library: list[str], data: list[str]) -> dict[str, list
     claims = _scripts("claims", chapter) if Path(f"notebooks/claims/{chapter}.py").is_file() else []
     return {
         "measure": [*_scripts("measure", chapter), *fitting, *data, f"{COMPENDIUM}/tables.py"],
-        "tell": [notebook, *claims, f"{COMPENDIUM}/chapter.py"],
+        "tell": [notebook, *claims, f"{COMPENDIUM}/chapter.py", *files(f"{COMPENDIUM}/sliders.*")],
         "draw": [*_scripts("draw", chapter), *plots, f"{COMPENDIUM}/figures.py", *publishing],
     }
 

@@ -16,10 +16,10 @@ def one_problem(projections):
     methods = projections.groupby("method", sort=False)
     figure, axes = plots.panels(1, len(methods), aspect=1.05, min_width=1.5)
     for ax, (method, rows) in zip(axes, methods, strict=True):
-        dots = ax.scatter(rows["first"], rows["second"], 8, rows["y"], linewidths=0)
+        dots = ax.scatter(rows["first"], rows["second"], 8, rows["y"].rank(pct=True), linewidths=0)
         title = method if method == "Truth" else f"{method}: {rows['error'].iloc[0]:.2f}"
         ax.set(title=title, xlabel="Direction 1", ylabel="Direction 2")
-    figure.colorbar(dots, cax=ax.inset_axes((1.05, 0, 0.05, 1)), label="Response")
+    figure.colorbar(dots, cax=ax.inset_axes((1.05, 0, 0.05, 1)), label="Response's quantile")
     plots.letter(axes)
     return figure
 

@@ -8,7 +8,7 @@ COSTS = {"seconds": "CPU time (s)", "megabytes": "Peak memory (MB)"}
 
 
 def same_answer(solutions):
-    """The partial derivatives of the first 20 of {n_features} variables at {n_samples} samples.
+    """Every partial derivative at {n_samples} samples.
     (a) One solver against the other. (b) Their difference."""
     figure, (a, b) = plots.panels(1, 2, width=0.75)
     look = plots.look("Matrix-free solve") | {"linestyle": "", "markersize": 2}

@@ -9,7 +9,7 @@ ERRORS = {"function_error": "Function", "gradient_error": "Gradient along the ro
 
 def filled_in(roll_samples):
     """(a) The {n_roll} samples of a roll from above, shaded by their responses. The ringed ones
-    were given and the others filled in. (b) The fitted against the true slope uphill along the
+    were given and the others filled in. (b) The fitted and the true slope along the
     roll, at each sample. The default fit sees only the labelled samples."""
     figure, axes = plots.panels(1, 2, width=0.8, aspect=0.85)
     shading = {"c": "y", "cmap": plots.diverging(), "vmin": -1.2, "vmax": 1.2}
@@ -21,9 +21,11 @@ def filled_in(roll_samples):
     ax = axes[1]
     for column, method in {"slope": "Semi-supervised", "slope_alone": "Default fit"}.items():
         look = plots.look(method) | {"linestyle": "", "markersize": 2, "markeredgewidth": 0}
-        ax.plot(roll_samples["true_slope"], roll_samples[column], label=method, **look)
-    ax.axline((0, 0), slope=1, label="Truth", **plots.look("Truth"))
-    ax.set(title="Slope along the roll", xlabel="True slope", ylabel="Fitted slope")
+        ax.plot(roll_samples["u"], roll_samples[column], label=method, **look)
+    ax.plot(
+        "u", "true_slope", data=roll_samples.sort_values("u"), label="Truth", **plots.look("Truth")
+    )
+    ax.set(title="Slope along the roll", xlabel="Position, from the centre", ylabel="Slope")
     plots.letter(axes)
     plots.legend(figure, markerscale=2)
     return figure

@@ -71,8 +71,8 @@ def same_answer(dense, matrix_free):
         "dense": "A partial derivative by the dense solve",
         "difference": "The matrix-free solve's minus that",
     }
-    values = np.column_stack([dense[:, :20].ravel(), (matrix_free - dense)[:, :20].ravel()])
-    about = "One row per sample, for each of the first 20 variables."
+    values = np.column_stack([dense.ravel(), (matrix_free - dense).ravel()])
+    about = "One row per sample and variable."
     frame = pd.DataFrame(values, columns=list(columns))
     # The differences are rounding, which is the machine's.
     yield Table("solutions", frame, about, columns, timings=["difference"])

@@ -1,5 +1,6 @@
 """Directions that tell two handwritten digits apart, from few images and from all."""
 
+import warnings
 from itertools import product
 
 import numpy as np
@@ -34,6 +35,7 @@ def draw(X_all, y_all, seed, size, repeat):
 
 def measure(seed, pair, n_train, train_sizes, dimensions, n_draws, n_all, n_principal):
     """Test errors by number of images and of directions, and from all the images."""
+    warnings.filterwarnings("ignore", "The ranking depends on the columns' units")  # they share one
     X_all, y_all, X_test, y_test = load_digits(pair)
     most = max(3, *dimensions)
     methods = {

@@ -57,24 +57,25 @@ def roll(seed, n_seeds, n_roll, roll_labels):
 
 
 def filled_in(model, alone, data, y):
-    steepness = np.linalg.norm(data.gradients, axis=1)
-    slopes = {
-        column: np.sum(fit.gradient(data.X) * data.gradients, axis=1) / steepness
-        for column, fit in {"slope": model, "slope_alone": alone}.items()
-    }
+    t = np.hypot(data.X[:, 0], data.X[:, 2])  # the roll is (t cos t, height, t sin t)
+    outwards = np.column_stack([np.cos(t) - t * np.sin(t), 0 * t, np.sin(t) + t * np.cos(t)])
+    gradients = {"true_slope": data.gradients, "slope": model.gradient(data.X)}
+    gradients["slope_alone"] = alone.gradient(data.X)
+    slopes = {name: (g * outwards).sum(axis=1) / np.hypot(1, t) for name, g in gradients.items()}
     samples = {"x1": data.X[:, 0], "x3": data.X[:, 2], "labelled": ~np.isnan(y)}
     yield Table(
         "roll_samples",
-        pd.DataFrame(samples | {"y": model.transduction_, "true_slope": steepness} | slopes),
+        pd.DataFrame(samples | {"y": model.transduction_, "u": data.latent[:, 0]} | slopes),
         "One row per sample of the notebook's data set.",
         {
             "x1": "First coordinate",
             "x3": "Third coordinate; the second is the roll's height",
             "labelled": "Whether the response was given",
             "y": "The response, given or filled in",
-            "true_slope": "Length of the true gradient",
-            "slope": "The semi-supervised gradient's component along the true one",
-            "slope_alone": "The same for the fit to the labelled samples alone",
+            "u": "Position along the roll, from 0 at its centre to 1",
+            "true_slope": "The true derivative along the roll",
+            "slope": "The same by the semi-supervised fit",
+            "slope_alone": "The same by the fit to the labelled samples alone",
         },
     )
 
