@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
 import nbformat
@@ -193,6 +194,23 @@ def test_the_site_is_restyled_from_committed_results_and_asks_nothing_of_the_net
         assert not re.findall(r'<(?:script|link|img)[^>]*(?:src|href)="(?:https?:)?//', html), page
         links = re.findall(r'(?:src|href)="(?!\w+:)([^"#?]+)', html)
         assert [link for link in links if not (page.parent / link).exists()] == [], page
+
+
+def test_tables_of_an_earlier_version_do_not_stop_the_others_being_redrawn(
+    book, monkeypatch, capfd
+):
+    book.run("toy")
+    monkeypatch.chdir(book.root)
+    monkeypatch.syspath_prepend(SOURCES / "workflow")
+    redraw = import_module("publish").redraw_outdated
+    Path("figures/toy/points.csv").write_text("other,columns\n")
+    runs = [{"name": "toy", "drawn_from": ["config.yaml"]}]
+    with pytest.raises(KeyError):
+        redraw(Path(), runs, 1)
+    index = Path("figures/toy/tables.json")
+    index.write_text(index.read_text().replace('"settings"', '"unknown"'))
+    assert redraw(Path(), runs, 1) == []
+    assert "Run `snakemake toy`" in capfd.readouterr().err
 
 
 def test_a_killed_run_resumes(project):

@@ -65,9 +65,11 @@ def redraw_outdated(root: Path, runs: list[dict], cores: int) -> list[Path]:
     with ProcessPoolExecutor(max(1, min(cores, len(tasks)))) as pool:
         jobs = {name: pool.submit(publish, *task) for name, task in tasks.items()}
         for name, job in jobs.items():
-            # Tables of the full data may lag behind the scripts, which must not stop the others.
-            if (error := job.exception()) and name.endswith("_full"):
-                print(f"{name} was not redrawn ({error}). Run `snakemake full`.", file=sys.stderr)
+            # Tables of the full data, or of a version that noted no settings, may lag behind the
+            # scripts. That must not stop the others.
+            may_lag = name.endswith("_full") or "settings" not in read_index(tasks[name][2])
+            if (error := job.exception()) and may_lag:
+                print(f"{name} was not redrawn ({error}). Run `snakemake {name}`.", file=sys.stderr)
             else:
                 made += job.result()
     return made

@@ -150,9 +150,7 @@ def probabilities(fits, X_test, y_test):
 
 def in_plane(fit, rotation):
     """The share of the circles' plane that a fit's directions hold; NaN if it has none."""
-    if hasattr(fit, "get_support"):
-        directions = np.eye(len(rotation))[fit.get_support()]
-    elif (directions := directions_of(fit, 2)) is None:
+    if (directions := directions_of(fit, 2)) is None:
         return np.nan
     return ((rotation @ orth(directions.T))[:2] ** 2).sum() / 2
 

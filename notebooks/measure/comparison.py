@@ -95,7 +95,7 @@ def join(method, recorded):
         runs = table.frame[["set", "problem", "seed"]].drop_duplicates()
         rows = []
         for group, problem, seed in runs.to_numpy():
-            with method.attempt(problem):
+            with method.attempt(f"the problem “{problem}”"):
                 rows.append((group, problem, seed, method.name, score(method, problem, seed), True))
         columns = {key: table.columns[key] for key in [*runs, "method", "error"]}
         columns["yours"] = "Marks a reader's method, which is not counted among the peers"

@@ -114,7 +114,7 @@ def samples(X, y):
 def directions(fits, X):
     images = {}
     for name, fit in fits.items():
-        importance = X.var(axis=0) if isinstance(fit, PCA) else importances_of(fit)
+        importance = X.var(axis=0) if type(fit) is PCA else importances_of(fit)
         loadings = dict(enumerate(getattr(fit, "components_", [])))
         leading = {f"direction_{k + 1}": loadings.get(k, np.nan) for k in range(3)}
         images[name] = PIXELS.assign(**leading, importance=importance / importance.sum())

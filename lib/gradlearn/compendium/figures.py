@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from gradlearn.compendium import methods
 from gradlearn.compendium.scripts import load_script, project_root
 from gradlearn.compendium.tables import measured_runs, read_index
-from gradlearn.plots.methods import with_guests
+from gradlearn.plots.methods import METHODS, with_guests
 from gradlearn.plots.style import styled
 
 # Without a date, an unchanged figure is an unchanged file.
@@ -96,12 +96,11 @@ def render(
     """Call a drawing function on the folder's tables, in the style, and save to each path."""
     # In a copy made by `reproduce`, the user edits the copy's style and not the installed one.
     own_style = project_root() / "lib/gradlearn/plots/style.mplstyle"
-    frames = [methods.joined_table(folder, name) for name in tables_of(function)]
+    # A reader's method may have the name of one of ours.
+    labels = {name: name + " (yours)" * (name in METHODS) for name in methods.joining(folder)}
+    frames = [methods.joined_table(folder, name, labels) for name in tables_of(function)]
     named = [name for frame in frames for name in dict.fromkeys(frame.get("method", []))]
-    guests = [
-        name + methods.NAMESAKE if name + methods.NAMESAKE in named else name
-        for name in methods.joining(folder)
-    ]
+    guests = list(labels.values())
     with styled(own_style if own_style.is_file() else None, **look), with_guests(guests, named):
         figure = function(*frames)
         plt.close(figure)

@@ -20,7 +20,6 @@ from gradlearn.compendium import tables
 from gradlearn.compendium.scripts import load_script, project_root
 
 FOLDER = "methods"
-NAMESAKE = " (yours)"  # keeps a reader's method apart from one of ours that has its name
 
 
 @dataclass
@@ -59,11 +58,13 @@ class Method:
 
 
 def importances_of(fit: Any) -> np.ndarray | None:
-    """Return each variable's share of the importance, or else of the squared loadings, or None."""
+    """Return each variable's share of the importance, squared loadings or selection, or None."""
     if hasattr(fit, "feature_importances_"):
         scores = np.abs(fit.feature_importances_)
     elif hasattr(fit, "components_"):
         scores = np.square(np.atleast_2d(fit.components_)).sum(axis=0)
+    elif hasattr(fit, "get_support"):
+        scores = fit.get_support()
     else:
         return None
     return np.asarray(scores / scores.sum())
@@ -108,13 +109,12 @@ def joining(folder: Path) -> dict[str, Path]:
     }
 
 
-def joined_table(folder: Path, name: str) -> pd.DataFrame:
-    """Read a table with the readers' methods' rows below its own."""
+def joined_table(folder: Path, name: str, labels: Mapping[str, str]) -> pd.DataFrame:
+    """Read a table with the rows of the readers' methods below its own, under the given labels."""
     frames = [tables.read_table(folder, name)]
     for method, own in joining(folder).items():
         if name in tables.read_index(own)["tables"]:
-            label = method + NAMESAKE * (method in set(frames[0]["method"]))
-            frames.append(tables.read_table(own, name).assign(method=label))
+            frames.append(tables.read_table(own, name).assign(method=labels[method]))
     return pd.concat(frames, ignore_index=True)
 
 
