@@ -51,6 +51,13 @@ def test_what_is_learned_on_some_rows_leaves_no_confounding_in_others(shape):
     assert np.linalg.matrix_rank(columns, 1e-5) == basis.shape[1]
 
 
+def test_a_variable_that_does_not_bend_with_age_loses_only_a_line():
+    codes, X, y = confounded("u", 200, 0)
+    X[:, 0] = np.random.default_rng(1).normal(size=200)
+    design = Design.learn(codes, [False, True], X, y[:, None] - y.mean())
+    assert design.slopes(codes, X)[4:].any(axis=0).tolist() == [False, True, True, True]
+
+
 def test_beyond_the_training_range_the_trend_goes_on():
     rng = np.random.default_rng(0)
     age = rng.uniform(20, 60, (100, 1))

@@ -70,8 +70,7 @@ def test_counts_are_noticed_and_other_values_are_not_taken_for_them():
 def test_adjusting_is_the_joint_least_squares_fit_of_the_training_rows(seed):
     rng = np.random.default_rng(seed)
     covariates = pd.DataFrame({"age": rng.normal(size=60), "site": rng.choice([*"abc"], 60)})
-    covariates["age"] = covariates["age"] > 0  # with two values, no curve can enter
-    design = pd.get_dummies(covariates, dtype=float).to_numpy(float)
+    design = pd.get_dummies(covariates, dtype=float).to_numpy()
     values = rng.normal(size=(60, 3)) + design @ rng.normal(size=(4, 3))
     y = values[:, 0] + design @ rng.normal(size=4) + rng.normal(size=60)
     model, X = procedure(study(values, y, covariates), LinearRegression())

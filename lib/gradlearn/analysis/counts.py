@@ -1,5 +1,5 @@
-"""Where the pickles and programs of version 0.2 look for what is now in `readers.counts`."""
+"""Where the pickles of version 0.2 look for the scale of counts."""
 
-from gradlearn.readers.counts import CountScale, least_samples
+from gradlearn.readers.counts import CountScale
 
-__all__ = ["CountScale", "least_samples"]
+__all__ = ["CountScale"]

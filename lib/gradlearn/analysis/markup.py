@@ -1,5 +1,6 @@
 """Pieces of a page, in which a user's names stay text whatever markup they hold."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 
@@ -30,4 +31,5 @@ def notes(lines: Iterable[str]) -> str:
 
 def table(rows: pd.DataFrame) -> str:
     with pd.option_context("display.max_colwidth", None):
-        return rows.to_html(index=False, na_rep="", justify="left", border=0)
+        html = rows.to_html(index=False, na_rep="", justify="left", border=0)
+    return re.sub("<td>(?=[^<]{1,24}<)", '<td class="short">', html)  # these stay on one line

@@ -225,7 +225,7 @@ class _Report:
             + " Ridge regression is the simple baseline, and brackets hold 95% intervals."
             + " The p-values count only what the covariates do not explain." * performance.adjusted
         )
-        yield f'<div class="scores">{markup.table(outcome.scores(performance))}</div>'
+        yield markup.table(outcome.scores(performance))
         if "brier" in performance.table:
             yield text(
                 "The area under the ROC curve is the chance that a sample of a class gets a higher "

@@ -1,5 +1,6 @@
 """Names and numbers, written for figures, tables and the terminal."""
 
+import re
 import textwrap
 from collections.abc import Iterable
 
@@ -14,9 +15,13 @@ def short_names(names: Iterable[object], width: int = 28) -> list[str]:
     return [line if len(line) <= width else f"{line[: width - 9]}...{line[-6:]}" for line in lines]
 
 
+class _Wrapper(textwrap.TextWrapper):
+    wordsep_re = re.compile(r"(\s+|(?<=[-_/;=]))")  # ids have no spaces to break at
+
+
 def wrapped(names: Iterable[object], width: int) -> list[str]:
     """Break names into lines of `width`. Only one as long as a paragraph is cut."""
-    return [textwrap.fill(name, width) for name in short_names(names, LONGEST_NAME)]
+    return [_Wrapper(width).fill(name) for name in short_names(names, LONGEST_NAME)]
 
 
 def percent(share: float) -> str:
@@ -38,7 +43,7 @@ def readable_ranking(ranking: pd.DataFrame) -> pd.DataFrame:
 
 
 def print_table(table: pd.DataFrame) -> None:
-    """Print a table for the terminal. Names can be long, so they come last, without descriptions."""
+    """Print a table for the terminal, without descriptions. Names can be long, so come last."""
     order = sorted(table.columns.drop("description", errors="ignore"), key="name".__eq__)
     columns = [short_names([name, *table[name].fillna("")], LONGEST_NAME) for name in order]
     widths = [max(map(len, column)) for column in columns]

@@ -3,7 +3,7 @@
 Categories enter as indicators, and numbers as smooth curves if the rows allow. Finer curves, steps,
 products of two covariates and a curve in the fitted y then enter for as long as they explain y or
 the first principal component of X. A function of the covariates confounds only if it is in both.
-The fit, the validation and the list of variables all remove these same functions.
+The fit, the validation and the list of variables all allow for these same functions.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ from gradlearn.core.residuals import extend, new_directions, norms, residual, t_
 
 SPLINE_SIZES = (3, 6, 12, 24)
 ROWS_PER_TERM = 8
-ENTRY_LEVEL = 0.05
+ENTRY_LEVEL, SHOWING_LEVEL = 0.05, 0.01
 MOST_CODES = 200  # numbers that repeat may be the codes of batches
 
 
@@ -104,8 +104,24 @@ class Design:
         return columns
 
     def slopes(self, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """Least squares: ``matrix(codes) @ slopes`` is the covariates' part of ``values``."""
-        return np.linalg.pinv(self.matrix(codes), 1e-7) @ (values - values.mean(axis=0))
+        """Least squares: ``matrix(codes) @ slopes`` is the covariates' part of ``values``.
+
+        A column in which the added terms do not show is fitted without them. Removing them would
+        only put their estimation error into it, which blurs any nonlinear effect that it has.
+        """
+        n, columns, lines = len(codes), self.matrix(codes), len(self.centre)
+        centred = (values - values.mean(axis=0)).reshape(n, -1)
+        slopes = np.linalg.pinv(columns, 1e-7) @ centred
+        if self.terms:
+            basis = extend(np.full((n, 1), n**-0.5), columns[:, :lines])
+            added = new_directions(columns[:, lines:], basis)
+            shown = norms(added.T @ unit(residual(centred, basis)))
+            straight = t_tail(shown, n - basis.shape[1], added.shape[1]) > SHOWING_LEVEL
+            slopes[:, straight] = 0
+            slopes[:lines, straight] = (
+                np.linalg.pinv(columns[:, :lines], 1e-7) @ centred[:, straight]
+            )
+        return slopes.reshape(columns.shape[1], *values.shape[1:])
 
     def new_categories(self, codes: np.ndarray) -> Iterator[np.ndarray]:
         """The rows of each unseen category that has several, such as a held-out patient's."""
