@@ -156,7 +156,7 @@ def test_the_notebook_repeats_the_run_with_public_names(finished, tmp_path, monk
     assert re.findall("^(?:import|from) .*", code, re.MULTILINE) == ["import gradlearn"]
     assert set(re.findall(r"gradlearn\.(\w+)", code)) <= set(gradlearn.__all__)
     exec(code, {})
-    for name in ["ranking.csv", "predictions.csv"]:
+    for name in ["ranking.csv", "gradients.csv"]:
         assert Path("rerun", name).read_bytes() == Path(name).read_bytes()
 
 

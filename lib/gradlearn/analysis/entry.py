@@ -130,6 +130,8 @@ def analyze(
         raise InputError("give y: the outcome's values, or the name of its column")
     else:
         study = make_study(X, y, **fields, **reading)
+    if study.task == "survival":
+        raise InputError("the analysis takes classes or a number, and y is a time to an event")
     options["reference"] = _reference(study, reference)
     study, variable_names = with_names(study, names, encoding)
     study, recoding = prepare_recoded(study, **given(options, PREPARING))

@@ -121,7 +121,6 @@ class Findings:
         probability. Whatever that command would flag with "Check:" is a warning.
         """
         table = self._applied(X, None, covariates, samples, impute).table
-        table = table.drop(columns="observed", errors="ignore")
         if labels := self.record.get("labels"):
             table["predicted"] = table["predicted"].map(labels)
         is_whole = isinstance(X, pd.DataFrame) and len(X) == len(table)
@@ -142,6 +141,7 @@ class Findings:
         saved = self.saved_model
         known = cohort.training_study(saved)
         known["adjusted"] = known.pop("covariates")
+        del known["target"]  # labels count only if they are given as y
         names = saved.procedure.columns.names
         new = make_cohort(X, names, y=y, covariates=covariates, samples=samples, **known)
         predictions = cohort.apply_model(saved, new, impute)

@@ -231,7 +231,8 @@ def _too_few(study: Study, outcome: Outcome) -> str:
     try:
         check_enough(study.y, study.groups, outcome.classes)
     except ValueError as error:
-        return f"Prediction cannot be judged: {error}."
+        can_drop = "each class" in str(error) and study.y.nunique() > 2
+        return f"Prediction cannot be judged: {error}{'; --classes picks the others' * can_drop}."
     return ""
 
 
