@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gradlearn.answers.categories import find_categories
 from gradlearn.answers.surface import Surface, scores, spread_rows
 
 TOLERANCE = 1e-4  # of the spread of the predictions
@@ -18,6 +19,7 @@ class Search:
 
     Variables with two values are flipped greedily. For each set of flips the others climb the
     gradient, from the row itself and from a training row, since a climb finds only a local answer.
+    Flipping a category's level on turns its present level off.
     """
 
     def __init__(self, fit: Surface, output: int, columns: np.ndarray) -> None:
@@ -26,6 +28,7 @@ class Search:
         self.spread = np.where(self.high > self.low, fit.seen.std(axis=0), 1.0)
         two_valued = ((fit.seen == self.low) | (fit.seen == self.high)).all(axis=0)[columns]
         self.switches, self.dials = columns[two_valued], columns[~two_valued]
+        self.categories = find_categories(fit.seen, fit.names)
         self.tolerance = TOLERANCE * (self.score(spread_rows(fit.seen)).std() or 1.0)
 
     def score(self, points: np.ndarray) -> np.ndarray:
@@ -89,12 +92,24 @@ class Search:
         low, high = self.low[columns], self.high[columns]
         other = np.where(now > (low + high) / 2, low, high)
         gains = side[:, None] * self.rises(points, columns, other - now)
-        gains *= (self.spread[columns] / (other - now)) ** 2
-        gains[now != X[:, columns]] = -np.inf
-        options, rows = [], np.arange(len(X))
-        for choice in np.argsort(-gains, axis=1).T[:FLIPS_TRIED]:
-            options.append(points.copy())
-            options[-1][rows, columns[choice]] = other[rows, choice]
+        sizes = ((other - now) / self.spread[columns]) ** 2
+        allowed = now == X[:, columns]
+        for category in self.categories:
+            levels = np.flatnonzero(np.isin(columns, category))
+            on = now[:, levels] == 1
+            for each in (gains, sizes):  # a new level also costs, or gains, the loss of the old
+                each[:, levels] += ~on * (on * each[:, levels]).sum(axis=1, keepdims=True)
+            held = points[:, np.setdiff1d(category, columns)].any(axis=1, keepdims=True)
+            needs_one = self.fit.seen[:, category].any(axis=1).all()
+            allowed[:, levels] &= ~held & ~(on & needs_one)
+        options = []
+        for choice in np.argsort(np.where(allowed, -gains / sizes, np.inf), axis=1).T[:FLIPS_TRIED]:
+            option, rows = points.copy(), np.flatnonzero(allowed[np.arange(len(X)), choice])
+            chosen = columns[choice[rows]]
+            for category in self.categories:
+                option[np.ix_(rows[np.isin(chosen, category)], category)] = 0
+            option[rows, chosen] = other[rows, choice[rows]]
+            options.append(option)
         return np.array(options)
 
     def turn_dials(self, X: np.ndarray, goals: np.ndarray) -> list[np.ndarray]:

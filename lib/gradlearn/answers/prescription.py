@@ -20,6 +20,7 @@ def prescribe(model: Any, X: Any, target: Any, *, vary: Any = None) -> Any:
 
     A change is measured as a Euclidean distance in the training data's standard deviations. No
     variable is moved beyond its training range, and one that had two values takes one of them.
+    The 0/1 columns of a categorical variable change together, from one level to another.
     The answer describes the model; it shows a cause only if the data come from an experiment.
 
     Parameters
