@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from gradlearn.analysis import held_out_figures, variable_figures
 from gradlearn.analysis.effects import informative
@@ -133,8 +132,7 @@ def render(make: Callable[[], Figure], paths: Sequence[Path | io.BytesIO], **loo
     with styled(**look), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|.* support .* nativ")  # shown as a box
         plt.close(figure := make())
-        for line in figure.findobj(Line2D):  # or "C0" would follow the style of the later drawing
-            line.set_color(to_rgba(line.get_color()))
+        _pin_colours(figure)
         # Lay out once: with a layout engine, each save would draw everything twice.
         if engine := figure.get_layout_engine():
             engine.execute(figure)
@@ -143,3 +141,11 @@ def render(make: Callable[[], Figure], paths: Sequence[Path | io.BytesIO], **loo
         for path, suffix in zip(paths, suffixes, strict=True):
             figure.savefig(path, format=suffix[1:], metadata=METADATA[suffix])
     return figure
+
+
+def _pin_colours(figure: Figure) -> None:
+    """A line's "C0" would follow whatever style is in force when the user draws the figure."""
+    keys: list[Any] = [*figure.legends, *filter(None, (ax.get_legend() for ax in figure.axes))]
+    for part in [*figure.axes, *keys]:
+        for line in part.get_lines():
+            line.set_color(to_rgba(line.get_color()))

@@ -68,7 +68,7 @@ def discoveries(
     evidence = -np.log10(best["q_value"].clip(lower=1e-300))
     right.barh(range(len(best)), evidence, color=np.where(best["q_value"] <= rate, "C0", "0.7"))
     right.axvline(-np.log10(rate), color="black", lw=0.6, ls="--")
-    right.set(xlabel=r"$-\log_{10}$ q-value", ylim=(len(best) - 0.4, -0.6), title="b  Strongest")
+    right.set(xlabel="−log₁₀ q-value", ylim=(len(best) - 0.4, -0.6), title="b  Strongest")
     _name_rows(right, names, ids)
     plots.legend(fig)
     return fig

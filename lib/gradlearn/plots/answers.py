@@ -74,7 +74,7 @@ def volcano(
     ]:
         dots: dict[str, Any] = look | {"s": 8, "lw": 0, "rasterized": len(selection) > 2000}
         ax.scatter(selection["effect"][rows], height[rows], label=label, **dots)
-    ax.set(xlabel="Effect", ylabel="$-\\log_{10}$ p-value")
+    ax.set(xlabel="Effect", ylabel="−log₁₀ p-value")
     ax.legend()
     if labels:
         points = pd.DataFrame({"x": selection["effect"], "y": height}).loc[list(labels)]
