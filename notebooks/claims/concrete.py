@@ -35,6 +35,19 @@ def effects(curves):
     )
 
 
+def strongest_pair(split_curves):
+    curves = split_curves.groupby("rows", sort=False)
+    shared = curves["value"].min().max(), curves["value"].max().min()
+    rises = [
+        f"by {np.diff(np.interp(shared, curve['value'], curve['effect']))[0]:+.0f} MPa where {rows}"
+        for rows, curve in curves
+    ]
+    yield (
+        f"As {split_curves['feature'][0]} goes from {shared[0]:.0f} to {shared[1]:.0f}, the "
+        f"model's strength changes {' and '.join(rises)}."
+    ).replace("_", " ")
+
+
 def second_opinion(checks, gain):
     free, plain = (checks[checks["plan"] == plan] for plan in ("All ingredients", "Cement only"))
     low, middle, high = free["second_opinion"].quantile([0.05, 0.5, 0.95])

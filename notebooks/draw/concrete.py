@@ -38,12 +38,13 @@ def effects(curves):
 
 
 def interactions(pairs, split_curves):
-    """(a) The eight strongest pairs. (b) The effect of one variable of the strongest pair, at low
-    and at high values of the other, with 95% bands. Each curve is centred on its own rows."""
+    """(a) The eight strongest pairs. (b) The effect of one variable of the strongest pair, in the
+    lowest and in the highest fifth of the other, with 95% bands. Each curve is centred on its own
+    rows."""
     figure, (a, b) = plots.panels(1, 2, aspect=0.65, min_width=3)
     interaction_strengths(a, pairs.replace(NAMES), top=8).set(xlabel="Strength of the pair (MPa²)")
-    halves = split_curves.groupby("rows", sort=False)
-    for (rows, curve), colour, dashes in zip(halves, ["C0", "C1"], ["-", "--"], strict=True):
+    ends = split_curves.groupby("rows", sort=False)
+    for (rows, curve), colour, dashes in zip(ends, ["C0", "C1"], ["-", "--"], strict=True):
         effect_curve(b, curve, color=colour, linestyle=dashes, label=rows.replace("_", " "))
     b.set(xlabel=_label(split_curves["feature"].iloc[0]), ylabel="Effect (MPa)")
     b.legend()

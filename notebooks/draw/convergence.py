@@ -16,8 +16,8 @@ CASES = {
 
 
 def two_gradients(exact_arrows):
-    """The gradients of two functions that are equal on the circle. Each blue arrow is the part of
-    the grey one that lies along the circle."""
+    """The gradients of two functions that are equal on the circle. Each coloured arrow is the part
+    of the grey one that lies along the circle."""
     functions = exact_arrows.groupby("source", sort=False)
     options = {"width": 0.37 * len(functions), "sharex": True, "sharey": True, "squeeze": False}
     figure, axes = plots.panels(1, len(functions), aspect=1.0, **options)

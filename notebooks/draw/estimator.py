@@ -11,8 +11,8 @@ CLASSES = {1: ("Disc, y = +1", "C1", "o"), -1: ("Ring, y = −1", "C0", "s")}
 
 
 def norms(bumps):
-    """Three waves of the same height (black), each a sum of nine Gaussian bumps (blue). The
-    titles give the squared kernel norm. The vertical scales differ."""
+    """Three waves of the same height (black), each a sum of nine Gaussian bumps (coloured).
+    The titles give the squared kernel norm. The vertical scales differ."""
     waves = bumps.groupby(["frequency", "squared_norm"])
     figure, axes = plots.panels(1, len(waves), aspect=0.75, squeeze=False)
     for ax, ((frequency, norm), rows) in zip(axes.flat, waves, strict=True):

@@ -69,11 +69,11 @@ def interactions(pairs, model, X):
         },
     )
     a, b = pairs.loc[0, ["a", "b"]]
-    cut = X[b].median()
-    halves = {f"{b} ≤ {cut:g}": X[X[b] <= cut], f"{b} > {cut:g}": X[X[b] > cut]}
+    low, high = X[b].quantile([0.2, 0.8], interpolation="nearest")
+    ends = {f"{b} ≤ {low:g}": X[X[b] <= low], f"{b} ≥ {high:g}": X[X[b] >= high]}
     yield Table(
         "split_curves",
-        pd.concat(effect_curves(model, rows, [a]).assign(rows=k) for k, rows in halves.items()),
+        pd.concat(effect_curves(model, rows, [a]).assign(rows=k) for k, rows in ends.items()),
         "The curve of one variable of the strongest pair, at low and high values of the other.",
         CURVE | {"rows": "The training rows over which the curve was averaged"},
     )
