@@ -235,3 +235,55 @@ def test_plots_show_the_tables(table):
     selection = select_variables(*table)
     listed = volcano(c, selection).collections[1].get_offsets()
     assert len(listed) == (selection["q_value"] <= 0.1).sum() > 0
+
+
+def test_a_mostly_zero_variable_gets_a_curve_over_its_other_values():
+    random = np.random.default_rng(0)
+    X = np.c_[np.r_[np.linspace(0.1, 3, 24), np.zeros(476)], random.normal(size=500)]
+    model = gradlearn.GradientRegressorCV().fit(X, np.sin(X[:, 0]) + random.normal(X[:, 1], 0.03))
+    assert np.ptp(effect_curves(model, X, [0])["effect"]) == pytest.approx(1, abs=0.2)
+
+
+def test_the_band_of_a_line_holds_a_bend_that_the_data_cannot_rule_out():
+    covered = []
+    for random in map(np.random.default_rng, range(5)):
+        X = random.uniform(-1, 1, (100, 2))
+        model = gradlearn.GradientRegressorCV().fit(
+            X, np.sin(2 * X[:, 0]) + random.normal(size=100)
+        )
+        curve = effect_curves(model, X, [0])
+        truth = np.sin(2 * curve["value"]) - np.sin(2 * X[:, 0]).mean()
+        covered.append(truth.between(curve["low"], curve["high"]).mean())
+    assert np.mean(covered) > 0.85
+
+
+@pytest.fixture(scope="module")
+def three_classes():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(240, 3))
+    logits = np.c_[np.zeros(240), 2 * X[:, :2]] + random.gumbel(size=(240, 3))
+    return gradlearn.GradientClassifierCV().fit(
+        X, np.array(["a", "b", "c"])[logits.argmax(axis=1)]
+    ), X
+
+
+def test_classes_with_linear_log_odds_have_no_interaction(three_classes):
+    assert interactions(*three_classes)["strength"].max() < 0.1
+
+
+def test_curves_against_a_reference_class(three_classes):
+    curves = effect_curves(*three_classes, [0], reference="a")
+    assert curves.attrs == {"towards": ["b", "c"], "reference": "a"}
+    slopes = [np.polyfit(c["value"], c["effect"], 1)[0] for _, c in curves.groupby("class")]
+    np.testing.assert_allclose(slopes, [2, 0], atol=0.6)
+    assert (curves["low"] < curves["high"]).all()
+    with pytest.raises(ValueError, match="not one of the classes"):
+        effect_curves(*three_classes, reference="z")
+
+
+def test_naming_the_other_of_two_classes_turns_the_curve_over():
+    X = np.random.default_rng(0).normal(size=(40, 2))
+    model = gradlearn.GradientClassifierCV().fit(X, np.where(X[:, 0] > 0, "tumour", "benign"))
+    usual, turned = (effect_curves(model, X, [0], reference=name) for name in (None, "tumour"))
+    assert (usual.attrs["towards"], turned.attrs["towards"]) == ("tumour", "benign")
+    np.testing.assert_allclose(turned[["effect", "low"]], -usual[["effect", "high"]])

@@ -3,11 +3,13 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit, logit
 
 from gradlearn import GradientClassifierCV, GradientRegressorCV
+from gradlearn.tuning import folds
 
 
 @pytest.fixture
@@ -44,18 +46,82 @@ def test_counts_and_their_gradients(random):
     assert np.median(model.gradient(X)[:, 0] * (1 + X[:, 0])) == pytest.approx(1, abs=0.2)
 
 
-@pytest.mark.parametrize("fault", ["cells", "one response", "a tenth of the responses"])
-def test_mistyped_values_leave_the_fit_alone(random, fault):
+def test_mistyped_cells_leave_the_fit_alone(random):
     X = random.normal(size=(400, 5))
     f = 2 * X[:, 0] + X[:, 2] ** 2
-    seen, y = X[:100].copy(), f[:100] + random.normal(0, 0.1, 100)
-    if fault == "cells":
-        seen[[0, 1, 2], [0, 2, 4]] = 1e4, -999, 1e6
-    else:
-        y[: 1 if fault == "one response" else 10] += 1e5 if fault == "one response" else 20
-    model = GradientRegressorCV().fit(seen, y)
+    seen = X[:100].copy()
+    seen[[0, 1, 2], [0, 2, 4]] = 1e4, -999, 1e6
+    model = GradientRegressorCV().fit(seen, f[:100] + random.normal(0, 0.1, 100))
     assert model.score(X[100:], f[100:]) > 0.9
     assert set(model.outer_product_.ranking()[:2]) == {0, 2}
+
+
+@pytest.mark.parametrize("mistakes", [[1e5], [20, -20, 25], [1e9, 30]])
+def test_mistyped_responses_are_set_aside_and_named(random, mistakes):
+    X = pd.DataFrame(random.normal(size=(400, 5)), index=[f"s{i}" for i in range(400)])
+    f = (2 * X[0] + X[2] ** 2).to_numpy()
+    y, rows = f[:100] + random.normal(0, 0.1, 100), 7 + np.arange(len(mistakes))
+    y[rows] += mistakes
+    with pytest.warns(UserWarning, match=r"Set aside rows? 's7' \(y = "):
+        model = GradientRegressorCV().fit(X[:100], y)
+    assert model.set_aside_.tolist() == rows.tolist()
+    assert model.score(X[100:], f[100:]) > 0.9
+
+
+def test_a_mistyped_response_is_found_beyond_the_rows_of_the_search(random, monkeypatch):
+    monkeypatch.setattr(folds, "SEARCH_ROWS", 30)
+    X = random.normal(size=(300, 2))
+    y = X[:, 0] + random.normal(0, 0.1, 300) + 1e4 * (np.arange(300) == 5)
+    with pytest.warns(UserWarning, match="Set aside row 5 "):
+        assert GradientRegressorCV().fit(X, y).predict([[1, 0]]) == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("share", [0.05, 0.2])
+def test_a_cost_that_is_mostly_zero_keeps_its_mean(random, share):
+    X = random.normal(size=(240, 3))
+    y = (X[:, 0] + random.normal(size=240) > np.quantile(1.4 * X[:, 1], 1 - share)) * 50.0
+    model = GradientRegressorCV().fit(X, y * random.uniform(0.5, 1.5, 240))
+    assert model.predict(X).mean() == pytest.approx(y.mean(), rel=0.2)
+    assert not model.set_aside_.size
+
+
+def test_a_minority_of_responders_gives_the_mean_effect(random):
+    X = np.c_[np.arange(240) < 120, random.normal(size=(240, 2))]
+    y = 8.0 * (np.arange(240) < 18) + X[:, 1] + random.normal(0, 0.3, 240)
+    slopes, stds = GradientRegressorCV().fit(X, y).gradient(X, return_std=True)
+    assert slopes[:, 0].mean() == pytest.approx(1.2, abs=0.4)
+    assert stds[:, 0].mean() > 0.15
+
+
+@pytest.mark.parametrize("doses", [[0, 0.1, 1, 10, 100, 1000], [0, 10, 20, 100]])
+def test_the_response_between_two_doses_lies_between_theirs(random, doses):
+    X = np.c_[np.resize(doses, 96), random.normal(size=96)]
+    model = GradientRegressorCV().fit(X, np.tanh(X[:, 0] / 5) + random.normal(X[:, 1] / 3, 0.1))
+    between = model.predict(np.c_[np.linspace(*doses[-2:], 12), np.zeros(12)])
+    assert_allclose(between, 1, atol=0.15)
+    assert np.ptp(between) == pytest.approx(abs(between[-1] - between[0]))
+
+
+def test_copies_of_a_row_do_not_predict_each_other(random):
+    rows = np.tile(np.arange(30), 2)
+    X, y = random.normal(size=(30, 6))[rows], random.normal(size=30)[rows]
+    assert GradientRegressorCV().fit(X, y).best_score_ < 0.2
+
+
+def test_a_wide_ranking_does_not_depend_on_the_seed(random):
+    y = np.arange(50) % 2
+    X = random.normal(size=(50, 1500)) + np.outer(y, 1.2 * 0.98 ** np.arange(1500))
+    a, b = (
+        GradientClassifierCV(random_state=seed).fit(X, y).feature_importances_ for seed in (0, 1)
+    )
+    assert np.minimum(a, b).sum() > 0.95
+    assert a[:50].sum() > 0.5 > 3 * a.max()
+
+
+def test_a_product_is_found_among_a_thousand_variables(random):
+    X = random.normal(size=(120, 1000))
+    model = GradientRegressorCV().fit(X, X[:, 3] * X[:, 8] + random.normal(0, 0.2, 120))
+    assert model.feature_importances_[[3, 8]].sum() > 0.85
 
 
 def test_a_trend_goes_on_beyond_the_training_range(random):

@@ -10,10 +10,12 @@ from sklearn.model_selection import GroupKFold, TimeSeriesSplit
 from gradlearn import GradientClassifierCV, GradientRegressorCV
 from gradlearn.datasets.benchmark import make_problem, make_spectra, subspace_error
 from gradlearn.estimators import tuned
-from gradlearn.tuning.candidates import BROAD, INDEXED, Sample
+from gradlearn.tuning.candidates import Observations
 from gradlearn.tuning.columns import warps
 from gradlearn.tuning.folds import search_folds
 from gradlearn.tuning.index_model import link_features, link_gradients
+from gradlearn.tuning.kinds import KINDS
+from gradlearn.tuning.responses import Numbers
 from gradlearn.tuning.search import Search
 
 
@@ -53,15 +55,16 @@ def test_the_links_gradient_equals_its_finite_differences():
 
 def test_held_out_responses_do_not_reach_their_predictions():
     problem = make_problem("sine", 0, (60, 8))
-    X, Y, folds = problem.X, problem.y[:, None], [(np.arange(40), np.arange(40, 60))]
+    X, y, folds = problem.X, problem.y, [(np.arange(40), np.arange(40, 60))]
     searches = [
-        Search(Sample(X, targets, None, None), warps(X), folds, Parallel(), lambda: None)
-        for targets in (Y, np.r_[Y[:40], -9 * Y[40:]])
+        Search(Observations(X, Numbers(values), None), warps(X), folds, Parallel(), lambda: None)
+        for values in (y, np.r_[y[:40], -9 * y[40:]])
     ]
-    for kind in [*BROAD, *INDEXED, "additive", "diagonal", "combined"]:
+    for kind in KINDS:
         for search in searches:
             search.attempt(kind, "standardised")
-        assert_array_equal(*(search.trials[-1].scores for search in searches))
+        assert_allclose(*(search.trials[-1].scores for search in searches), atol=1e-12)
+    assert [trial.kind for trial in searches[0].trials] == list(KINDS)
 
 
 @pytest.mark.parametrize("cv", [None, 4, GroupKFold(3)])

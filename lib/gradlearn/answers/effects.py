@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier
 
+from gradlearn.answers.bends import missed_bend
 from gradlearn.answers.surface import Surface, scores, spread_rows, surface
+from gradlearn.core.calibration import variances_against
 from gradlearn.estimators.tuned import GradientClassifierCV, GradientRegressorCV
 
 CURVES = 20
@@ -46,8 +48,9 @@ def effect_curves(
         of ``classes_[1]``. More classes each get a curve, against the rest, and a column ``class``.
         ``attrs["towards"]`` names the class, or the classes, that a rise points to, and
         ``attrs["reference"]`` the one that it points away from, if there is one.
-        The band is the self-tuned model's posterior. A one-fit model has none, so a self-tuned one
-        is fitted to its training rows, and the band is stretched to hold the one-fit curve.
+        The band is the self-tuned model's posterior, widened to hold any gentle bend that its
+        residuals cannot rule out. A one-fit model has no posterior, so a self-tuned one is fitted
+        to its training rows, and the band is stretched to hold the one-fit curve.
 
     Examples
     --------
@@ -62,6 +65,7 @@ def effect_curves(
     rows = spread_rows(fit.X, CURVE_ROWS)
     posterior = _posterior(fit.model)
     against, labels = _direction(model, reference)
+    residuals = getattr(posterior, "residuals_", None)
     tables = []
     for column in columns:
         values, points, contrasts, bins = _accumulation(rows, column, fit.X[:, column])
@@ -72,6 +76,10 @@ def effect_curves(
             if posterior is not fit.model:
                 at_points = scores(posterior, points, against)
             variance = posterior.contrast_std(points, contrasts, against) ** 2
+            if residuals is not None:
+                x, size = posterior.X_fit_[:, column], at_points.var(axis=0).mean()
+                missed = missed_bend(x, residuals, points[:, column], contrasts, size)
+                variance = np.maximum(variance, variances_against(missed, against))
             margin = Z_95 * np.sqrt(variance + _averaging_variance(at_points, contrasts, bins))
             low = np.minimum(contrasts @ at_points - margin, effect)
             high = np.maximum(contrasts @ at_points + margin, effect)
@@ -119,7 +127,10 @@ def _accumulation(
     """
     values = np.unique(observed)
     if len(values) > BINS + 1:
-        values = np.unique(np.quantile(observed, np.linspace(0, 1, BINS + 1), method="nearest"))
+        # A value that many rows share, such as zero, gets no more than one bin's worth of them.
+        counts = np.unique(observed, return_counts=True)[1]
+        spread = np.repeat(values, counts.clip(max=max(len(values) // BINS, 1)))
+        values = np.unique(np.quantile(spread, np.linspace(0, 1, BINS + 1), method="nearest"))
     if len(values) == 1:
         return values, rows[[0, 0]], np.zeros((1, 2)), np.zeros(1, dtype=int)
     # A row on an edge serves both bins, so both values of a 0/1 variable count.
@@ -160,6 +171,18 @@ def _posterior(model: Any) -> Any:
         return tuned(standardize=model.standardize, verbose=False).fit(X[rows], y[rows])
 
 
+def _between_classes(fit: Surface, points: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Gradients (n, outputs, columns), whose squares add up to the mean over pairs of classes.
+
+    The log-odds of one class against the rest bend even where those between any two are linear.
+    """
+    slopes = fit.gradient(points)[..., columns]
+    if (k := slopes.shape[1]) == 1:
+        return slopes
+    of_logs = slopes * (1 - fit.model.predict_proba(points))[..., None]
+    return (of_logs - of_logs.mean(axis=1, keepdims=True)) * np.sqrt(2 / (k - 1))
+
+
 def interactions(model: Any, X: Any) -> pd.DataFrame:
     """Rank pairs of variables by how much the slope of one depends on the other.
 
@@ -177,8 +200,8 @@ def interactions(model: Any, X: Any) -> pd.DataFrame:
     -------
     DataFrame
         ``a``, ``b`` and ``strength``, strongest first, for the pairs among the 30 variables that
-        move the prediction most. For classes the strength is in squared log-odds, and more than
-        two classes are summed.
+        move the prediction most. For classes the strength is in squared log-odds. With more
+        than two it is the mean over the pairs of classes, of the log-odds between them.
 
     Examples
     --------
@@ -198,7 +221,8 @@ def interactions(model: Any, X: Any) -> pd.DataFrame:
         low, high = rows.copy(), rows.copy()
         low[:, column] = values[(values.searchsorted(rows[:, column] - step, "right") - 1).clip(0)]
         high[:, column] = values.take(values.searchsorted(rows[:, column] + step), mode="clip")
-        change = (fit.gradient(high) - fit.gradient(low))[..., columns] * spreads[columns]
+        change = _between_classes(fit, high, columns) - _between_classes(fit, low, columns)
+        change *= spreads[columns]
         mixed.append(change * spreads[column] / (high - low)[:, column, None, None])
     second = np.stack(mixed, axis=2)
     strength = (((second + second.swapaxes(2, 3)) / 2) ** 2).sum(axis=1).mean(axis=0)

@@ -13,8 +13,15 @@ def class_targets(codes: np.ndarray, n_classes: int) -> np.ndarray:
     return targets[:, 1:] if n_classes == 2 else targets
 
 
-def _score_per_class(scores: np.ndarray) -> np.ndarray:
+def score_per_class(scores: np.ndarray) -> np.ndarray:
     return np.hstack([-scores, scores]) / 2 if scores.shape[1] == 1 else scores
+
+
+def variances_against(variances: np.ndarray, reference: int | None) -> np.ndarray:
+    """From those (c, k) of each class's score, those of the others' log-odds against one class."""
+    if reference is None or variances.shape[1] == 1:
+        return variances
+    return np.delete(variances + variances[:, [reference]], reference, axis=1)
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,7 @@ class Calibration:
     intercepts: np.ndarray
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return softmax(self.slope * _score_per_class(scores) + self.intercepts, axis=1)
+        return softmax(self.slope * score_per_class(scores) + self.intercepts, axis=1)
 
 
 def calibrate(scores: np.ndarray, codes: np.ndarray) -> Calibration:
@@ -34,7 +41,7 @@ def calibrate(scores: np.ndarray, codes: np.ndarray) -> Calibration:
     Platt's smoothed labels keep the slope finite when the scores separate the classes. The slope
     stays positive, because without signal held-out scores run against the labels.
     """
-    scores = _score_per_class(scores)
+    scores = score_per_class(scores)
     n, n_classes = scores.shape
     spread = float(scores.std(axis=0).mean()) or 1.0
     doubt = 1 / (np.bincount(codes)[codes, None] + 2)

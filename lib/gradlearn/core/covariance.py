@@ -9,6 +9,9 @@ from gradlearn.core.kernels import squared_distances
 SHAPES = 13
 # Along a shorter step, in the surface's own lengths, the tangent stands in for the chord.
 SHORT_STEP = 0.03
+# So it does in a variable with a smaller share of the metric. Its chord would only show the
+# surface's return to the mean, which is the same in all such variables.
+LEAST_SHARE = 0.005
 
 
 def curve_shapes(U: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -93,7 +96,8 @@ class Surface:
         rises -= (pull.reshape(-1, len(V)) @ at_v).reshape(rises.shape)
         steps, stretch = ends[1] - ends[0], self._stretch
         rises *= 2 * steps[:, None]
-        for j in np.flatnonzero((steps**2).max(axis=0) * stretch > SHORT_STEP**2):
+        long = (steps**2).max(axis=0) * stretch > SHORT_STEP**2
+        for j in np.flatnonzero(long & (stretch > LEAST_SHARE * stretch.sum())):
             moves = (ends[:, :, j] - U[:, j])[..., None]
             moved = squared + moves * (2 * (at_u[:, [j]] - at_v[:, j]) + moves * stretch[j])
             low, high = self.profile(moved.clip(0))[0]

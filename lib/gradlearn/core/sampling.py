@@ -60,7 +60,8 @@ def group_copies(X: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray 
         return groups
     codes = np.arange(n) if groups is None else first_seen_codes(np.asarray(groups))
     links = coo_array((np.ones(n), (codes, codes[first])), shape=(n, n))
-    return first_seen_codes(connected_components(links, directed=False)[1][codes])
+    joined = connected_components(links, directed=False)[1][codes]
+    return first_seen_codes(joined) if np.ptp(joined) else groups  # one group leaves no fold
 
 
 def first_seen_codes(labels: np.ndarray) -> np.ndarray:

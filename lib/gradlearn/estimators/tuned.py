@@ -1,27 +1,27 @@
 """Estimators that learn their metric and smoothness from the data."""
 
-from collections.abc import Callable
 from typing import Any, Literal, Self, overload
 
 import numpy as np
 from joblib import Parallel
 from numpy.typing import ArrayLike
-from sklearn.base import is_classifier
 from sklearn.utils.metaestimators import available_if
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from gradlearn.core.calibration import Calibration
 from gradlearn.core.outer_product import OuterProduct
+from gradlearn.core.sampling import group_copies
 from gradlearn.estimators import validation
 from gradlearn.estimators.base import Classifier, GradientEstimator, Regressor
 from gradlearn.estimators.taylor import TaylorFit
 from gradlearn.tuning.average import Average, Member
-from gradlearn.tuning.candidates import Sample
-from gradlearn.tuning.columns import Scales, tame
-from gradlearn.tuning.folds import Folds, search_folds
-from gradlearn.tuning.search import Search
-from gradlearn.tuning.stacking import calibrate_average, residuals
+from gradlearn.tuning.candidates import Fit, Observations
+from gradlearn.tuning.columns import Scales
+from gradlearn.tuning.folds import restricted, search_folds
+from gradlearn.tuning.outliers import without_outliers
+from gradlearn.tuning.responses import Classes, Numbers, Response
+from gradlearn.tuning.search import Search, Trial
 
 COLUMN_ROWS = 20_000
 LANDMARK_CELLS, LANDMARKS = 30_000_000, (300, 1000)
@@ -52,6 +52,9 @@ class TunedEstimator(GradientEstimator):
         self.verbose = verbose
         self.random_state = random_state
 
+    def _response(self, y: np.ndarray, removed: np.ndarray | None) -> Response:
+        raise NotImplementedError
+
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to samples X (n, p) and y (n). Rows of one group share a fold and some noise."""
         return self._fit(X, y, groups)
@@ -65,22 +68,17 @@ class TunedEstimator(GradientEstimator):
         removed: np.ndarray | None = None,
     ) -> Self:
         """If centred covariates (n, c) were ``removed`` from X, ``raw`` is X as it was before."""
-        data = self._prepare(X, y)
-        n, labels = len(data.X), validation.check_groups(X, groups, len(data.X))
-        strata = self._strata(data.y[data.order])
-        folds = search_folds(self.cv, data.X, data.y, labels, data.order, strata)
-        codes = data.y if is_classifier(self) else None
-        targets = data.targets
-        if codes is None:  # one wild response would drag the mean away from all the others
-            self._offset = tame(data.y).mean()
-            targets = data.y[:, None] - self._offset
-        elif removed is not None:  # or the model would gain by guessing them from what is left
-            targets = targets - removed @ (np.linalg.pinv(removed, 1e-10) @ targets)
-        sample = Sample(data.X, targets, codes, labels).take(data.order)
-        raw = None if raw is None else raw[data.order[:COLUMN_ROWS]] / self.scale_
-        scales = Scales.learn(sample.X[:COLUMN_ROWS], raw)
-        n_centres = int(np.clip(LANDMARK_CELLS // n, *LANDMARKS)) if data.landmarks else n
-        self.solver_ = "landmark" if data.landmarks else "exact"
+        checked = self._prepare(X, y)
+        n, order = len(checked.X), checked.order
+        labels = validation.check_groups(X, groups, n)
+        labels = group_copies(np.column_stack([checked.X, checked.y]), labels)
+        strata = self._strata(checked.y[order])
+        folds = search_folds(self.cv, checked.X, checked.y, labels, order, strata)
+        data = Observations(checked.X, self._response(checked.y, removed), labels).take(order)
+        raw = None if raw is None else raw[order[:COLUMN_ROWS]] / self.scale_
+        scales = Scales.learn(data.X[:COLUMN_ROWS], raw)
+        n_centres = int(np.clip(LANDMARK_CELLS // n, *LANDMARKS)) if checked.landmarks else n
+        self.solver_ = "landmark" if checked.landmarks else "exact"
         bar = tqdm(
             desc="Tuning",
             unit=" candidates",
@@ -89,63 +87,57 @@ class TunedEstimator(GradientEstimator):
             disable=not self.verbose,
         )
         # One BLAS thread suits the small matrices, and makes the result the same for any n_jobs.
-        with bar, THREADS.limit(limits=1):
-            self._tune(sample, scales, folds, n_centres, bar.update)
-            self._read_gradients(sample)
+        with bar, THREADS.limit(limits=1), Parallel(self.n_jobs, require="sharedmem") as parallel:
+
+            def search_rows(rows: np.ndarray) -> Search:
+                part = data if len(rows) == n else data.take(rows)
+                search = Search(part, scales.warps, restricted(folds, rows), parallel, bar.update)
+                search.run()
+                return search
+
+            search, kept = without_outliers(search_rows, n)
+            self._keep(search, search.refit(n_centres), scales)
+            self._read_gradients(data.X)
+        self.set_aside_ = np.sort(np.delete(order, kept))
+        validation.warn_of_set_aside(self.set_aside_, X, checked.y)
         if not self.standardize:
             names = getattr(self, "feature_names_in_", None)
             validation.warn_of_units(self.feature_importances_, scales.spreads, names)
         return self
 
-    def _tune(
-        self,
-        sample: Sample,
-        scales: Scales,
-        folds: Folds,
-        n_centres: int,
-        progress: Callable[[], object],
-    ) -> None:
-        with Parallel(self.n_jobs, require="sharedmem") as parallel:
-            search = Search(sample, scales.warps, folds, parallel, progress)
-            search.run()
-        weights, held_out = search.weights(), search.held_out
-        fits = search.refit(list(weights), n_centres)
-        scores = np.array([trial.scores for trial in weights])
-        gains, intercepts = calibrate_average(scores, np.array([*weights.values()]), held_out.codes)
+    def _keep(self, search: Search, fits: dict[Trial, Fit], scales: Scales) -> None:
+        """Set the average, and the table of candidates."""
+        weights, held_out = search.weights, search.held_out
         members = tuple(
-            Member(weight, float(gain), search.warps[trial.columns], fits[trial].process)
-            for (trial, weight), gain in zip(weights.items(), gains, strict=True)
+            Member(weight, trial.gain, search.warps[trial.columns], fits[trial].process)
+            for trial, weight in weights.items()
         )
-        scores = np.tensordot([member.weight * member.gain for member in members], scores, 1)
-        self._average = Average(members, intercepts, scales.levels, scales.spreads)
-        truth = sample.targets
-        if sample.codes is not None:
-            truth = np.eye(sample.codes.max() + 1)[sample.codes]
-            self._calibration = Calibration(1.0, np.zeros(truth.shape[1]))
-        variance = truth.var(axis=0).sum()
+        null = search.data.response.null
+        self._average = Average(members, null, scales.levels, scales.spreads, scales.gaps)
         rows = [
             {"metric": trial.kind, "columns": trial.columns}
             | fits.get(trial, trial).settings
-            | {"error": losses.mean(), "standard_error": losses.std() / np.sqrt(len(losses))}
-            | {"rows": len(losses), "weight": weights.get(trial, 0.0)}
+            | {"error": errors.mean(), "standard_error": errors.std() / np.sqrt(len(errors))}
+            | {"rows": len(errors), "weight": weights.get(trial, 0.0)}
             for trial in search.trials
-            for losses in [(trial.residuals**2).sum(axis=1) / variance]
+            for errors in [held_out.take(slice(len(trial.scores))).errors(trial.scores)]
         ]
         self.cv_results_ = {key: np.array([row[key] for row in rows]) for key in rows[0]}
         self.cv_results_["weight_width"] = self.cv_results_["kernel_width"]
-        self.best_score_ = 1 - np.sum(residuals(scores, held_out) ** 2) / len(scores) / variance
+        self.best_score_ = 1 - held_out.errors(search.scores).mean()
         self.n_iter_ = fits[max(weights, key=weights.__getitem__)].n_iter
 
-    def _read_gradients(self, sample: Sample) -> None:
+    def _read_gradients(self, X: np.ndarray) -> None:
         """Set the outer product, the dimension, and the description of the heaviest candidate."""
-        (n, k), p = sample.targets.shape, sample.X.shape[1]
+        (n, p), k = X.shape, len(self._average.intercepts)
         gradients = MOST_GRADIENTS if p < LARGEST_RANK else LARGEST_RANK
-        X = sample.X[: max(gradients // k, 20)]
+        X = X[: max(gradients // k, 20)]
         factor = self._average.slopes(X).reshape(-1, p).T / np.sqrt(len(X))
         unit_free = OuterProduct.from_factor(factor * self._average.spreads[:, None])
         energies = unit_free.eigenvalues
         dimension = max(int(np.sum(energies > FAINTEST * energies.max(initial=0.0))), 1)
         self._summarise(OuterProduct.from_factor(factor), dimension)
+        self._complete_components(X)
         heaviest = self.cv_results_["weight"].argmax()
         best = {key: values[heaviest].item() for key, values in self.cv_results_.items()}
         self.best_params_ = {
@@ -155,12 +147,35 @@ class TunedEstimator(GradientEstimator):
             **dict.fromkeys(["lambda_f", "lambda_g"], best["penalty"] / n),
         }
 
+    def _complete_components(self, X: np.ndarray) -> None:
+        """If the gradients span too few directions, add those in which X otherwise varies most."""
+        found = self.components_[: len(self.outer_product_.eigenvalues)]
+        if len(found) < self.n_components_:
+            rest = X - X.mean(axis=0)
+            rest -= rest @ found.T @ found
+            factor = np.vstack([2 * found, rest / (np.linalg.norm(rest) or 1.0)]).T
+            directions = OuterProduct.from_factor(factor).directions(self.n_components_)
+            self.components_[len(found) :] = directions[len(found) :]
+
     @property
     def _function(self) -> Average | TaylorFit:
         if hasattr(self, "_average"):
             return self._average
         stored = vars(self)  # by version 0.1, whose self-tuned model was a fit to pairs
         return TaylorFit(stored["_span"], stored["_field"], stored.get("_metric"))
+
+    @property
+    def residuals_(self) -> np.ndarray:
+        """The slope (n, k) of the log likelihood in each training row's fitted score.
+
+        That is the residual over the noise's variance, or for classes the 0/1 label less its
+        probability. It is 0 for a row that was set aside.
+        """
+        kept = np.delete(np.arange(len(self.X_fit_)), getattr(self, "set_aside_", []))
+        scores = self._average.scores(self.X_fit_[kept] / self.scale_)
+        residuals = np.zeros((len(self.X_fit_), scores.shape[1]))
+        residuals[kept] = self._response(self.y_fit_, None).take(kept).residuals(scores)
+        return residuals
 
     @available_if(lambda self: hasattr(self, "_average"))
     def contrast_std(
@@ -210,6 +225,7 @@ class GradientRegressorCV(Regressor, TunedEstimator):
     ----------
     n_components : int, optional
         The number of directions to report; by default the number chosen. It steers no choice.
+        Any beyond those that the gradients span are principal components, with an eigenvalue of 0.
     cv : int, splitter or iterable of (train, test) rows, optional
         By default three folds, which keep ``groups`` whole.
     standardize : bool
@@ -237,6 +253,10 @@ class GradientRegressorCV(Regressor, TunedEstimator):
         The average's held-out R^2 (of the probabilities, for classes). The weights were chosen on
         the same rows, so it is optimistic; ``nested_performance`` is not.
 
+    set_aside_ : array of int
+        The positions of the few rows, if any, whose responses were so isolated that the fit left
+        them out. A warning names them.
+
     The others are those of ``GradientRegressor``, from the empirical outer product.
 
     Examples
@@ -246,6 +266,14 @@ class GradientRegressorCV(Regressor, TunedEstimator):
     >>> model.n_components_, sorted(model.outer_product_.ranking()[:2].tolist())
     (2, [2, 5])
     """
+
+    def _response(self, y: np.ndarray, removed: np.ndarray | None) -> Response:
+        return Numbers(y - self._offset)
+
+    def _encode(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        encoded = super()._encode(y)
+        self._offset = np.median(encoded[0])  # one wild response would drag the mean far away
+        return encoded
 
 
 class GradientClassifierCV(Classifier, TunedEstimator):
@@ -262,3 +290,11 @@ class GradientClassifierCV(Classifier, TunedEstimator):
     >>> int(model.feature_importances_.argmax()), model.predict(np.zeros((1, 10))).tolist()
     (3, ['near'])
     """
+
+    def _response(self, y: np.ndarray, removed: np.ndarray | None) -> Response:
+        return Classes.of(y, removed)
+
+    def _encode(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        encoded = super()._encode(y)
+        self._calibration = Calibration(1.0, np.zeros(len(self.classes_)))  # the gains do that
+        return encoded

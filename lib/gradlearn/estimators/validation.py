@@ -112,6 +112,19 @@ def warn_of_units(importances: np.ndarray, spreads: np.ndarray, names: np.ndarra
             return
 
 
+def warn_of_set_aside(rows: np.ndarray, X: Any, y: np.ndarray) -> None:
+    """Name the rows that the fit left out, by X's index if it has one."""
+    if rows.size:
+        names = (X.index[rows] if isinstance(X, pd.DataFrame) else rows).tolist()
+        listed = ", ".join(f"{name!r} (y = {v:g})" for name, v in zip(names, y[rows], strict=True))
+        warnings.warn(
+            f"Set aside {'rows' if rows.size > 1 else 'row'} {listed}: far from what the other "
+            "rows predict, which are fitted better without. Check for a typing error; if the "
+            "response has a long tail, fit its logarithm. See set_aside_.",
+            stacklevel=4,
+        )
+
+
 def use_landmarks(solver: str, n: int, p: int, outputs: int) -> bool:
     """Choose the path by size, and refuse one that cannot fit in this machine's memory."""
     landmarks = solver == "landmark" or (solver == "auto" and n > EXACT_LIMIT)

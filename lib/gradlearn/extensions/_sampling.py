@@ -9,6 +9,7 @@ from scipy.linalg import cho_solve, solve_triangular
 from scipy.optimize import minimize
 
 from gradlearn.core.covariance import SHAPES, Covariance, Surface, gaussian
+from gradlearn.core.posterior import ridge
 from gradlearn.core.process import Process, condition
 
 WAVES = 64
@@ -41,7 +42,9 @@ class Posterior:
         surface = Surface(rates, np.zeros((len(rates), 0)), amplitude**2)
         no_curves = np.zeros(0, dtype=int), np.zeros((2, 0)), np.zeros((0, SHAPES))
         prior = Covariance(1.0, np.zeros(len(rates)), *no_curves, surface)
-        self.process = condition(prior, Z, y[:, None], self.noise**2, len(Z))
+        self.process = condition(
+            prior, Z, lambda features: ridge(features, y, self.noise**2), len(Z)
+        )
 
     def mean(self, Z: np.ndarray) -> np.ndarray:
         return self.process.mean(Z)[:, 0]

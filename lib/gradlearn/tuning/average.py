@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp, softmax
 
+from gradlearn.core.calibration import variances_against
 from gradlearn.core.process import Process
-from gradlearn.tuning.columns import Warp, chord_ends
+from gradlearn.tuning.columns import Warp
+from gradlearn.tuning.levels import chord_ends, gap_edges
 
 BLOCK_CELLS = 1 << 22
 STEP = 1e-5  # in standard deviations
@@ -22,8 +24,14 @@ class Member:
     warp: Warp
     process: Process
 
-    def scores(self, X: np.ndarray) -> np.ndarray:
-        return self.gain * self.process.mean(self.warp(X))
+    def scores(self, X: np.ndarray, edges: np.ndarray | None = None) -> np.ndarray:
+        """Between the ``edges`` (2, n, p) of a gap they follow a straight line, after the warp."""
+        if edges is None or (edges[0] == X).all():
+            return self.gain * self.process.mean(self.warp(X))
+        near, far = ends = self.warp(edges)
+        shares = (self.warp(X) - near) / np.where(far != near, far - near, np.inf)
+        rises = np.einsum("nkp,np->nk", self.process.rises(near, ends), shares)
+        return self.gain * (self.process.mean(near) + rises)
 
     def rises(self, X: np.ndarray, ends: np.ndarray) -> np.ndarray:
         return self.gain * self.process.rises(self.warp(X), self.warp(ends))
@@ -45,27 +53,38 @@ class Average:
     """Scores are the members' average plus ``intercepts``: f, a log-odds, or one logit a class.
 
     ``levels`` are those of ``find_levels``, and ``spreads`` (p) the columns' standard deviations.
+    A process can wave freely where there are no samples, so the average crosses the ``gaps`` of
+    ``find_gaps`` in a straight line. Models that were stored by version 0.2 have none.
     """
 
     members: tuple[Member, ...]
     intercepts: np.ndarray
     levels: np.ndarray
     spreads: np.ndarray
+    gaps: np.ndarray | None = None
 
     def _blocks(self, X: np.ndarray, copies: int) -> Iterator[np.ndarray]:
         width = max(X.shape[1], *(len(member.process.centres) for member in self.members))
         size = BLOCK_CELLS // (width * copies) + 1
         return (X[start : start + size] for start in range(0, len(X), size))
 
+    def _edges(self, X: np.ndarray) -> np.ndarray | None:
+        return None if self.gaps is None else gap_edges(X, self.levels, self.gaps)
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        edges = self._edges(X)
+        return sum((m.weight * m.scores(X, edges) for m in self.members), self.intercepts)
+
     def scores(self, X: np.ndarray) -> np.ndarray:
         """The scores (n, k) at the rows of X."""
-        parts = (sum(m.weight * m.scores(B) for m in self.members) for B in self._blocks(X, 4))
-        return np.vstack(list(parts)) + self.intercepts
+        return np.vstack([self._scores(B) for B in self._blocks(X, 6 + len(self.intercepts))])
 
     def _rises(self, X: np.ndarray, ends: np.ndarray) -> np.ndarray:
         return np.sum([member.weight * member.rises(X, ends) for member in self.members], axis=0)
 
     def _slopes(self, X: np.ndarray) -> np.ndarray:
+        if (edges := self._edges(X)) is not None:
+            X = edges[0]
         ends = chord_ends(X, self.levels, STEP * self.spreads)
         rises = self._rises(X, ends)
         if len(self.intercepts) > 1:
@@ -85,15 +104,17 @@ class Average:
         """Of the mixture: each member's own variance, and its disagreement with the average."""
         weights = [member.weight for member in self.members]
         mean = np.average(means, axis=0, weights=weights)
-        # Log-odds that calibration had to shrink are no better known for it.
-        own = [max(m.gain, 1) ** 2 * v for m, v in zip(self.members, variances, strict=True)]
-        return np.average(own + (means - mean) ** 2, axis=0, weights=weights)
+        return np.average(variances + (means - mean) ** 2, axis=0, weights=weights)
 
     def _slope_stds(self, X: np.ndarray) -> np.ndarray:
         ends = chord_ends(X, self.levels, STEP * self.spreads)
         variances = self._variances(
             [m.rises(X, ends) for m in self.members],
-            [m.process.rise_variances(m.warp(X), m.warp(ends)) for m in self.members],
+            # Log-odds that the gain had to shrink are no better known for it.
+            [
+                max(m.gain, 1) ** 2 * m.process.rise_variances(m.warp(X), m.warp(ends))
+                for m in self.members
+            ],
         )
         if len(self.intercepts) > 1:
             variances = _log_odds_jacobian(self.scores(X)) ** 2 @ variances
@@ -113,13 +134,11 @@ class Average:
         """
         variances = self._variances(
             [contrasts @ m.scores(X) for m in self.members],
-            [m.process.contrast_variances(m.warp(X), contrasts) for m in self.members],
+            [m.gain**2 * m.process.contrast_variances(m.warp(X), contrasts) for m in self.members],
         )
-        if len(self.intercepts) == 1:
-            return np.sqrt(variances)
-        if reference is not None:
-            return np.sqrt(np.delete(variances + variances[:, [reference]], reference, axis=1))
-        return np.sqrt(variances @ (_log_odds_jacobian(self.scores(X)) ** 2).mean(axis=0).T)
+        if len(self.intercepts) > 1 and reference is None:
+            variances = variances @ (_log_odds_jacobian(self.scores(X)) ** 2).mean(axis=0).T
+        return np.sqrt(variances_against(variances, reference))
 
 
 def _lengths(ends: np.ndarray) -> np.ndarray:

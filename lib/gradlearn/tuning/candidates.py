@@ -1,52 +1,42 @@
-"""The candidates: the terms that each has, and its fit to one set of training rows."""
+"""The fit of a candidate to one set of training rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from gradlearn.core.covariance import Covariance
 from gradlearn.core.process import Process, condition
-from gradlearn.core.span import significant_eigenpairs
-from gradlearn.tuning.columns import tame
+from gradlearn.core.span import significant_eigenpairs, varies
 from gradlearn.tuning.directions import Directions
 from gradlearn.tuning.evidence import Evidence, Terms
+from gradlearn.tuning.kinds import KINDS, OWN_TERMS, Hints, Kind
 from gradlearn.tuning.newton import minimise
+from gradlearn.tuning.responses import Response, Rows
 
-BROAD = ("linear", "euclidean", "weighted", "selected")
-INDEXED = ("sparse", "screened", "dense")
-OWN_TERMS = 25
 ROTATED_AXES, ROTATED_ROWS = 8, 300
-FAINT = 1e-3  # the weight of a variable that fails the screen, which is thus still ranked
-# Without a floor, labels that a model separates would give infinite log-odds.
-LEAST_NOISE = {"numbers": 1e-6, "classes": 0.05}
 DIRECTION_ROWS = 20_000
-TILT, FEW_VARIABLES = 8.0, 5
 WIDEST = 100.0  # the width that is reported where there is no surface, in median distances
 
 
 @dataclass(frozen=True)
-class Sample:
-    """Rows X (n, p) with ``targets`` (n, k), centred numbers or -1/+1, and ``groups`` (n).
-
-    ``codes`` (n) number the classes, and are None for numbers.
-    """
+class Observations:
+    """Rows X (n, p) with their ``response``, and any ``groups`` (n)."""
 
     X: np.ndarray
-    targets: np.ndarray
-    codes: np.ndarray | None
+    response: Response
     groups: np.ndarray | None
 
-    def take(self, rows: np.ndarray | slice) -> "Sample":
-        codes, groups = (None if v is None else v[rows] for v in (self.codes, self.groups))
-        return Sample(self.X[rows], self.targets[rows], codes, groups)
+    def take(self, rows: Rows) -> "Observations":
+        groups = None if self.groups is None else self.groups[rows]
+        return Observations(self.X[rows], self.response.take(rows), groups)
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A candidate's posterior, its index model's ``directions`` (p, d), and what it settled on."""
+    """A candidate's posterior, its surface's ``axes`` (p, d), and what it settled on."""
 
     process: Process
-    directions: np.ndarray
+    axes: np.ndarray
     noise: float
     n_iter: int
 
@@ -71,20 +61,8 @@ def gradient_axes(process: Process) -> np.ndarray:
     """The leading eigenvectors (p, d) of the process's gradient outer product, at any length."""
     U = process.centres[: ROTATED_ROWS // process.weights.shape[1] + 1]
     gradients = process.rises(U, np.stack([U - 1e-5, U + 1e-5])).reshape(-1, U.shape[1])
-    return gradients.T @ significant_eigenpairs(gradients @ gradients.T)[1][:, :ROTATED_AXES]
-
-
-def _tilted(covariance: Covariance, spreads: np.ndarray) -> Covariance:
-    """Let the line be steeper along the surface's axes, or in its variables if they are few.
-
-    Squared error wants a surface that levels off where a class is certain, but log-odds go on.
-    """
-    if (surface := covariance.surface) is None:
-        return covariance
-    shares = (surface.rates * spreads) ** 2
-    leading = shares > shares.sum() / (FEW_VARIABLES + 1)
-    variances = replace(surface, rates=surface.rates * leading).slope_variances
-    return replace(covariance, slopes=covariance.slopes + TILT * variances)
+    sizes, vectors = significant_eigenpairs(gradients @ gradients.T)
+    return gradients.T @ vectors[:, sizes > 1e-6 * sizes[:1]][:, :ROTATED_AXES]
 
 
 class Learner:
@@ -93,57 +71,50 @@ class Learner:
     The evidence sees its first ``n_evidence`` rows, and the first ``n_centres`` are the centres.
     """
 
-    def __init__(self, sample: Sample, n_evidence: int, n_centres: int) -> None:
-        self.sample, self.n_centres = sample, n_centres
-        self.classes = sample.codes is not None
-        Y = sample.targets[:DIRECTION_ROWS]
-        ordinary = Y if self.classes else tame(Y)
-        centre = ordinary.mean(axis=0)
-        self.spread = (ordinary - centre).std() or 1.0
-        U, Y = _rounded(sample.X[:DIRECTION_ROWS]), _rounded((Y - centre) / self.spread)
-        self.directions = Directions(U, Y, self.classes)
-        groups = None if sample.groups is None else sample.groups[:n_evidence]
+    def __init__(self, data: Observations, n_evidence: int, n_centres: int) -> None:
+        self.data, self.n_centres = data, n_centres
+        Y = data.response.targets[:DIRECTION_ROWS]
+        Y = Y - Y.mean(axis=0)
+        self.spread = Y.std() or 1.0
+        U, Y = _rounded(data.X[:DIRECTION_ROWS]), _rounded(Y / self.spread)
+        self.directions = Directions(U, Y, data.response.least_index_noise)
+        groups = None if data.groups is None else data.groups[:n_evidence]
         self.seen = U[:n_evidence], Y[:n_evidence], groups
+        self._followed: dict[str, Process] = {}
 
-    def _scales(self, kind: str) -> np.ndarray:
-        """The weights of the variables in the shared terms; the weighted variances sum to 1."""
-        scales = np.ones(self.sample.X.shape[1])
-        if kind == "weighted":
-            scales = np.sqrt(self.directions.screened[0] + 1)
-        if kind == "selected":
-            scales = self.directions.screened[1] + FAINT
-        scales *= self.directions.spreads > 0
-        return scales / (np.linalg.norm(scales * self.directions.spreads) or 1.0)
-
-    def _terms(self, kind: str, hints: list[np.ndarray]) -> Terms:
+    def _axes(self, kind: Kind, hints: Hints) -> np.ndarray | None:
+        """Scaled so that the rows have a standard deviation of 1 along each."""
         found = self.directions
-        own, axes = np.zeros(0, dtype=int), np.zeros((len(found.spreads), 0))
-        if kind in ("additive", "combined"):
-            own = found.shortlist(OWN_TERMS)
-        if kind in ("diagonal", "combined"):
-            axes = 1.0 * (np.arange(len(axes))[:, None] == found.shortlist(OWN_TERMS))
-        if kind == "rotated":
-            axes = hints[0]
-        if kind in INDEXED:
-            axes = found.index(kind, hints)
+        if kind.follows:
+            followed = self._followed.get(kind.follows) or self.fit(kind.follows, []).process
+            axes = gradient_axes(followed)
+        elif kind.axes:
+            axes = kind.axes(found, hints)
+        else:
+            return None
         spreads = (found.X @ axes).std(axis=0)
         varied = spreads > 1e-9 * np.abs(axes).T @ found.spreads
-        axes = axes[:, varied] / spreads[varied]
-        return Terms(self._scales(kind), own, None if kind in ("linear", "additive") else axes)
+        return axes[:, varied] / spreads[varied]
 
-    def fit(self, kind: str, hints: list[np.ndarray]) -> Fit:
-        """``hints`` are starts for an index model, or hold the axes of the "rotated" candidate."""
-        least_noise = LEAST_NOISE["classes" if self.classes else "numbers"]
-        evidence = Evidence(self._terms(kind, hints), *self.seen, least_noise)
-        logs, wild, n_iter = minimise(evidence, robust=not self.classes)
-        # As in discriminant analysis, log-odds are 2 f / noise for a regression f on -1/+1.
-        unit = 2 / (evidence.noise(logs) * self.spread) if self.classes else self.spread
+    def _terms(self, kind: Kind, hints: Hints) -> Terms:
+        found = self.directions
+        scales = kind.scales(found) * (found.spreads > 0)
+        scales /= np.linalg.norm(scales * found.spreads) or 1.0  # the weighted variances sum to 1
+        own = found.shortlist(OWN_TERMS) if kind.curves else np.zeros(0, dtype=int)
+        own = own[varies(self.seen[0][:, own])]
+        return Terms(scales, own, self._axes(kind, hints))
+
+    def fit(self, name: str, hints: Hints) -> Fit:
+        """Fit one of the ``KINDS``. ``hints`` are further starts for its axes."""
+        kind, response = KINDS[name], self.data.response
+        terms = self._terms(kind, hints)
+        evidence = Evidence(terms, *self.seen, response.least_noise)
+        logs, n_iter = minimise(evidence) if kind.noise is None else (evidence.at(kind.noise), 1)
+        unit = response.unit(evidence.noise(logs), self.spread)
         covariance, noise = evidence.covariance(logs, unit**2), evidence.noise(logs) * unit**2
-        X, Y = self.sample.X, self.sample.targets
-        if self.classes:
-            covariance = _tilted(covariance, self.directions.spreads)
-            process = condition(covariance, X, Y, None, self.n_centres)
-        else:
-            process = condition(covariance, X, Y, noise, self.n_centres, wild * unit**2)
-        directions = self.directions.index(kind, hints) if kind in INDEXED else np.zeros((0, 0))
-        return Fit(process, directions, noise, n_iter)
+        covariance = response.prior(covariance, self.directions.spreads)
+        posterior = partial(response.posterior, noise=noise)
+        process = condition(covariance, self.data.X, posterior, self.n_centres)
+        if any(other.follows == name for other in KINDS.values()):
+            self._followed[name] = process
+        return Fit(process, np.zeros((0, 0)) if terms.axes is None else terms.axes, noise, n_iter)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from gradlearn.core.span import varies
+from gradlearn.tuning.levels import find_gaps, find_levels, tails
 
-MOST_LEVELS = 10
 REACH = 1.5
 WIDTHS = (1.0, 0.3, 0.1)  # of the median distance from the origin
 
@@ -33,11 +33,6 @@ class Warp:
         U -= self.mean
         U /= self.scale
         return U
-
-
-def tails(n: int) -> int:
-    """How many of n sorted values lie beyond each end of the central 90%."""
-    return min(n // 20 + 1, (n - 1) // 2)
 
 
 def _standardising(X: np.ndarray, origin: np.ndarray, width: np.ndarray, reach: np.ndarray) -> Warp:
@@ -93,57 +88,22 @@ def warps(X: np.ndarray, finest: np.ndarray | float = 0.0) -> dict[str, Warp]:
 
 
 def tame(Y: np.ndarray) -> np.ndarray:
-    """Each column stopped one range of its central 70% beyond that range, unless it is nil."""
+    """Y with its far tails pulled in.
+
+    If the central 70% of a column runs from a to b > a, its values are kept between a - (b - a)
+    and b + (b - a).
+    """
     low, high = np.quantile(Y, [0.15, 0.85], axis=0)
     return np.where(high > low, Y.clip(2 * low - high, 2 * high - low), Y)
 
 
-def find_levels(X: np.ndarray) -> np.ndarray:
-    """The levels (MOST_LEVELS, p) of each column that has gaps, ascending and padded with NaN.
-
-    A column with few values has a gap between any two. Otherwise a gap is an empty third of the
-    central 90% of the values, and the levels are the medians between the gaps.
-    """
-    n, ordered = len(X), np.sort(X, axis=0)
-    spacings, tail = np.diff(ordered, axis=0), tails(n)
-    gaps = spacings > 1e-9 * np.ptp(X, axis=0)
-    many = gaps.sum(axis=0) >= min(MOST_LEVELS, n // 2)
-    wide = 3 * spacings > ordered[-1 - tail] - ordered[tail]
-    wide[:tail] = wide[len(wide) - tail :] = False
-    gaps[:, many] &= wide[:, many]
-    levels = np.full((MOST_LEVELS, X.shape[1]), np.nan)
-    cuts = np.vstack([gaps.any(axis=0), gaps, gaps.any(axis=0)])
-    column, edge = np.nonzero(cuts.T)  # each column's edges, from 0 to n
-    inner = np.flatnonzero(edge < n)
-    column, middle = column[inner], (edge[inner] + edge[inner + 1]) // 2
-    levels[np.arange(len(column)) - np.searchsorted(column, column), column] = ordered[
-        middle, column
-    ]
-    return levels
-
-
-def chord_ends(X: np.ndarray, levels: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """The two values (2, n, p) between which each slope is taken.
-
-    They are the levels on either side of a value's own, which itself serves at the two extremes.
-    A column without levels moves by its tiny ``steps`` (p), which gives the derivative.
-    """
-    ends = np.stack([X - steps, X + steps])
-    gapped = np.flatnonzero(~np.isnan(levels[0]))
-    table = levels[:, gapped]
-    own = (X[:, None, gapped] > (table[:-1] + table[1:]) / 2).sum(axis=1)
-    for side, step in enumerate((-1, 1)):
-        neighbour = (own + step).clip(0, np.isfinite(table).sum(axis=0) - 1)
-        ends[side][:, gapped] = np.take_along_axis(table, neighbour, axis=0)
-    return ends
-
-
 @dataclass(frozen=True)
 class Scales:
-    """The columns' ``warps``, their ``levels``, and their spreads without the wild values."""
+    """The columns' ``warps``, ``levels`` and ``gaps``, and their spreads without wild values."""
 
     warps: dict[str, Warp]
     levels: np.ndarray
+    gaps: np.ndarray
     spreads: np.ndarray
 
     @classmethod
@@ -158,4 +118,5 @@ class Scales:
             ordered, tenth = np.sort(raw, axis=0), len(raw) // 10 + 1
             split = (ordered[tenth:] == ordered[:-tenth]).any(axis=0) & varies(X)
             whole, finest = np.where(split, raw, X), split * X.std(axis=0)
-        return cls(warps(X, finest), find_levels(whole), tame(whole).std(axis=0) * varies(X))
+        levels, spreads = find_levels(whole), tame(whole).std(axis=0) * varies(X)
+        return cls(warps(X, finest), levels, find_gaps(X[:, np.isfinite(levels[0])]), spreads)

@@ -1,5 +1,6 @@
 """The variables and directions that one set of training rows suggests."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,6 +11,7 @@ from gradlearn.core.span import Span, sample_span, varies
 from gradlearn.tuning.columns import tame
 from gradlearn.tuning.index_model import IndexModel, refine
 from gradlearn.tuning.starts import (
+    ladder_scales,
     linear_direction,
     masked_evidence,
     screen,
@@ -21,15 +23,16 @@ SHARPENED, SHORTLIST = 500, 20
 MOST_LOADINGS = 600
 ROWS_PER_DIRECTION = 8
 
+Refiner = Callable[[np.ndarray], IndexModel]
+
 
 class Directions:
     """Screens X (n, p) and fits index models, for standardised Y (n, k), sharing the work."""
 
-    def __init__(self, X: np.ndarray, Y: np.ndarray, classes: bool) -> None:
-        self.X, self.Y, self.classes = (X - X.mean(axis=0)) * varies(X), Y, classes
+    def __init__(self, X: np.ndarray, Y: np.ndarray, least_noise: float) -> None:
+        self.X, self.Y, self.least_noise = (X - X.mean(axis=0)) * varies(X), Y, least_noise
         self.spreads = self.X.std(axis=0)
         self.deviations = np.where(self.spreads > 0, self.spreads, np.inf)
-        self._models: dict[str, IndexModel | None] = {}
 
     @property
     def _standardised(self) -> np.ndarray:
@@ -38,15 +41,19 @@ class Directions:
     @cached_property
     def _tame(self) -> np.ndarray:
         """Y without its far tails, for first guesses, which have no defence against them."""
-        Y = self.Y if self.classes else tame(self.Y)
+        Y = tame(self.Y)
         return Y - Y.mean(axis=0)
+
+    @property
+    def ladder(self) -> np.ndarray:
+        return ladder_scales(self.X, self.Y) if self.spreads.any() else self.spreads
 
     @cached_property
     def screened(self) -> tuple[np.ndarray, np.ndarray]:
         """Each variable's marginal evidence, and whether it is significant."""
         X = self._standardised
         evidence, significant = screen(X, self._tame)
-        if not self.classes:
+        if self.Y.shape[1] == 1:
             evidence = np.maximum(evidence, masked_evidence(X, self._tame[:, 0]))
         return evidence, significant
 
@@ -82,61 +89,57 @@ class Directions:
         leading = min(Z.shape[1], MOST_LOADINGS, max(len(Z) // 2, 50))
         return span.basis[:, :leading] @ sharpen_directions(Z[:, :leading], self._tame, steps=6)
 
-    def _starts(self, kind: str, d: int) -> list[np.ndarray]:
-        if kind == "sparse":
-            axes = np.zeros_like(self._sparse_start[:, :d])
-            axes[np.argsort(-self.screened[0], kind="stable")[:d], np.arange(axes.shape[1])] = 1.0
-            return [self._sparse_start[:, :d], axes / self.deviations[:, None]]
+    def _sparse_starts(self, d: int) -> list[np.ndarray]:
+        leading = np.argsort(-self.screened[0], kind="stable")[:d]
+        axes = (np.arange(len(self.spreads))[:, None] == leading) / self.deviations[:, None]
+        return [self._sparse_start[:, :d], axes]
+
+    def _dense_starts(self, d: int) -> list[np.ndarray]:
         starts, (span, Z) = [self._dense_start[:, :d]], self._span
-        if d == 1 and not self.classes:  # a kernel misses the faint axes of collinear data
+        if d == 1 == self.Y.shape[1]:  # a kernel misses the faint axes of collinear data
             starts.append(span.basis @ linear_direction(Z, self._tame[:, 0])[:, None])
         return starts
 
-    def _refine(self, kind: str, start: np.ndarray) -> IndexModel:
-        if kind == "sparse":
-            start = start * self.spreads[:, None]
-            model = refine(self._standardised, self.Y, start, sparse=True, classes=self.classes)
-            return replace(model, directions=model.directions / self.deviations[:, None])
-        kept = start.any(axis=1) | self.screened[1] | (kind == "dense")
-        span, Z = self._span if kept.all() else sample_span(self.X[:, kept])
+    def _refine_sparse(self, start: np.ndarray) -> IndexModel:
+        start = start * self.spreads[:, None]
+        model = refine(self._standardised, self.Y, start, sparse=True, least_noise=self.least_noise)
+        return replace(model, directions=model.directions / self.deviations[:, None])
+
+    def _refine_dense(self, start: np.ndarray) -> IndexModel:
+        span, Z = self._span
         # More loadings than samples cannot be told apart: the least variable axes go first.
         loadings = min(max(len(Z), 200), MOST_LOADINGS)
         basis, Z = (matrix[:, : loadings // start.shape[1]] for matrix in (span.basis, Z))
-        unit = np.sqrt(np.mean(Z**2))
-        model = refine(Z / unit, self.Y, basis.T @ start[kept], sparse=False, classes=self.classes)
-        directions = np.zeros_like(start)
-        directions[kept] = basis @ model.directions / unit
-        return replace(model, directions=directions)
+        unit, inner = np.sqrt(np.mean(Z**2)), basis.T @ start
+        model = refine(Z / unit, self.Y, inner, sparse=False, least_noise=self.least_noise)
+        return replace(model, directions=basis @ model.directions / unit)
 
-    def _best(self, kind: str, starts: list[np.ndarray]) -> IndexModel | None:
-        models = []
-        for start in starts:
-            with suppress(np.linalg.LinAlgError):  # these rows cannot carry that many directions
-                models.append(self._refine(kind, start))
-        return min(models, key=lambda model: model.criterion, default=None)
-
-    def _grow(self, kind: str, best: IndexModel | None) -> IndexModel | None:
-        """Add directions while the criterion falls."""
+    def _grow(
+        self, refiner: Refiner, starts: Callable[[int], list[np.ndarray]], hints: list[np.ndarray]
+    ) -> np.ndarray:
+        """Directions (p, d), added while the criterion falls; ``hints`` are further starts."""
+        best = _best(refiner, hints)
         (n, k), first = self.Y.shape, 1 if best is None else best.directions.shape[1]
-        for d in range(first, n // (ROWS_PER_DIRECTION * k) + 1):
-            model = self._best(kind, [s for s in self._starts(kind, d) if s.shape[1] == d])
+        for d in range(first, n // (ROWS_PER_DIRECTION * k) * self.spreads.any() + 1):
+            model = _best(refiner, [start for start in starts(d) if start.shape[1] == d])
             if model and (best is None or model.criterion < best.criterion):
                 best = model
             elif d > first:
                 break
-        return best
+        return np.zeros((len(self.spreads), 0)) if best is None else best.directions
 
-    def index(self, kind: str, hints: list[np.ndarray]) -> np.ndarray:
-        """The directions (p, d) of a "sparse", "screened" or "dense" index model; d may be 0.
+    def sparse_index(self, hints: list[np.ndarray]) -> np.ndarray:
+        """The directions of an index model in which each variable must earn its place."""
+        return self._grow(self._refine_sparse, self._sparse_starts, hints)
 
-        ``hints`` are further starts. A screened model frees the significant variables beside
-        those that the sparse one kept.
-        """
-        if kind not in self._models and self.spreads.any():
-            if kind == "screened":
-                starts = [start for start in [self.index("sparse", []), *hints] if start.size]
-                self._models[kind] = self._best(kind, starts)
-            else:
-                self._models[kind] = self._grow(kind, self._best(kind, hints))
-        model = self._models.get(kind)
-        return np.zeros((self.X.shape[1], 0)) if model is None else model.directions
+    def dense_index(self, hints: list[np.ndarray]) -> np.ndarray:
+        """The directions of an index model in all variables."""
+        return self._grow(self._refine_dense, self._dense_starts, hints)
+
+
+def _best(refiner: Refiner, starts: list[np.ndarray]) -> IndexModel | None:
+    models = []
+    for start in (start for start in starts if start.size):
+        with suppress(np.linalg.LinAlgError):  # these rows cannot carry that many directions
+            models.append(refiner(start))
+    return min(models, key=lambda model: model.criterion, default=None)

@@ -38,6 +38,7 @@ PRIORS = {
 OWN = ("slopes", "squares", "curves", "decays")
 POWERS = np.array([[1, 0, 0, 0], [0, 1, 0, 0], *([0, 0, 1, -b] for b in range(SHAPES - 1))]).T
 
+
 Sizes = dict[str, np.ndarray]
 # Given K^-1 and K^-1 Y: for the derivative K' in each parameter, tr(K^-1 K') and K' K^-1 Y.
 Derivatives = Callable[[np.ndarray, np.ndarray], dict[str, tuple[np.ndarray, np.ndarray]]]
@@ -59,12 +60,10 @@ class Terms:
 
 @dataclass(frozen=True)
 class Local:
-    """The objective's gradient and average information, and each row's leave-one-out error."""
+    """The objective's gradient and average information."""
 
     slopes: np.ndarray
     information: np.ndarray
-    residuals: np.ndarray
-    variances: np.ndarray
 
 
 def _of_matrices(parts: Sizes) -> Derivatives:
@@ -110,6 +109,12 @@ class Evidence:
             self.start[:2] = np.log(noise), np.log(line)
         if counts.get("rates"):
             self.start[self.places["rate"]] -= 3  # the axes get the first chance
+
+    def at(self, noise: float) -> np.ndarray:
+        """The parameters of a line that leaves this share of the variance to the noise."""
+        logs = np.full(len(self.start), REMOVED)
+        logs[:2] = np.log([noise, 1 - noise])
+        return logs
 
     def _sizes(self, logs: np.ndarray) -> Sizes:
         """The parameters themselves; ``features`` holds the variance of each of those."""
@@ -179,10 +184,8 @@ class Evidence:
 
         return derivatives
 
-    def __call__(
-        self, logs: np.ndarray, charge: float, wild: np.ndarray
-    ) -> tuple[float, Callable[[], Local]]:
-        """The objective with ``wild`` (n) more noise, and a function for its derivatives."""
+    def __call__(self, logs: np.ndarray, charge: float) -> tuple[float, Callable[[], Local]]:
+        """The objective, and a function for its derivatives."""
         (n, k), sizes = self.Y.shape, self._sizes(logs)
         parts = {name: sizes[name] * matrix for name, matrix in self.matrices.items()}
         K, terms = np.asarray(sum(parts.values(), 1.0)), [_of_matrices(parts)]
@@ -190,7 +193,7 @@ class Evidence:
             terms.append(self._add_curves(K, sizes))
         if self.terms.axes is not None:
             terms.append(self._add_surface(K, sizes))
-        K.flat[:: n + 1] += sizes["noise"] + self.least_noise + wild
+        K.flat[:: n + 1] += sizes["noise"] + self.least_noise
         root, failed = lapack.dpotrf(K.T, lower=True, overwrite_a=True)
         weights = lapack.dpotrs(root, self.Y, lower=True)[0]
         scores, charges = (logs - self.means) / self.spreads, charge * np.isinf(self.spreads)
@@ -208,8 +211,7 @@ class Evidence:
             slopes = (k * traces - flat @ weights.T.ravel()) / 2 + scores / self.spreads + charges
             information = (flat.reshape(-1, n) @ inverse).reshape(flat.shape) @ flat.T / 2
             information += np.diag(self.spreads**-2)
-            variances = 1 / inverse.diagonal()
-            return Local(slopes, information, weights[:, 0] * variances, variances - wild)
+            return Local(slopes, information)
 
         if failed:
             return np.inf, local

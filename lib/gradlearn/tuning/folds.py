@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.model_selection import check_cv
 
 from gradlearn.core.sampling import deal_folds
+from gradlearn.tuning.isolation import few, isolated
 
 SEARCH_ROWS = 2400
 RARE_ROWS = 30
@@ -39,10 +40,19 @@ def search_folds(
         splits = check_cv(cv).split(X, y, groups)
         folds = [(np.sort(position[train]), np.sort(position[test])) for train, test in splits]
     used = np.arange(n) < SEARCH_ROWS
-    if n > SEARCH_ROWS and np.issubdtype(strata.dtype, np.integer):
+    if np.issubdtype(strata.dtype, np.integer):
         for code in np.unique(strata):  # a rare class must not drop out of the search
             used[np.flatnonzero(strata == code)[:RARE_ROWS]] = True
-    folds = [(train[used[train]], test[used[test]]) for train, test in folds]
+    else:  # nor a response so far out that it may have to be set aside
+        used[isolated(strata, few(n))] = True
+    return restricted(folds, np.flatnonzero(used), renumber=False)
+
+
+def restricted(folds: Folds, rows: np.ndarray, renumber: bool = True) -> Folds:
+    """The folds with only these sorted ``rows``, by default as positions among them."""
+    folds = [(train[np.isin(train, rows)], test[np.isin(test, rows)]) for train, test in folds]
+    if renumber:
+        folds = [(rows.searchsorted(train), rows.searchsorted(test)) for train, test in folds]
     folds = [(train, test) for train, test in folds if len(train) and len(test)]
     if not folds:
         raise ValueError("cv gives no fold with both training and held-out rows.")

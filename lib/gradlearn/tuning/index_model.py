@@ -21,8 +21,6 @@ SETTLED = 0.004
 LINK_VARIANCE = 4.0
 SPARSITY = 3.0
 RECRUITS = 5
-# Labels that a model separates leave no residual, and without a floor nothing would be penalised.
-LEAST_NOISE = {"numbers": 1e-4, "classes": 0.7}
 
 
 @cache
@@ -134,7 +132,7 @@ def _trust(residuals: np.ndarray, noise: float) -> np.ndarray:
 
 
 def refine(
-    X: np.ndarray, Y: np.ndarray, start: np.ndarray, *, sparse: bool, classes: bool
+    X: np.ndarray, Y: np.ndarray, start: np.ndarray, *, sparse: bool, least_noise: float
 ) -> IndexModel:
     """Fit from the directions ``start`` (p, d), for centred X (n, p) and standardised Y (n, k).
 
@@ -144,7 +142,6 @@ def refine(
     carry d directions.
     """
     (n, k), d = Y.shape, start.shape[1]
-    least_noise = LEAST_NOISE["classes" if classes else "numbers"]
     support = np.flatnonzero(start.any(axis=1)) if sparse else np.arange(len(start))
     A, Z = _whiten(X[:, support], start[support])
     prior = np.full(len(A), np.mean(A**2))

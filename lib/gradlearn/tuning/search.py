@@ -2,95 +2,103 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from joblib import Parallel, delayed
 
-from gradlearn.core.process import Process
-from gradlearn.tuning.candidates import BROAD, INDEXED, Fit, Learner, Sample, gradient_axes
+from gradlearn.tuning.candidates import Fit, Learner, Observations
 from gradlearn.tuning.columns import Warp
 from gradlearn.tuning.folds import Folds
-from gradlearn.tuning.stacking import comparable, handicap, least_lead, residuals, stack
+from gradlearn.tuning.kinds import KINDS, Hints
+from gradlearn.tuning.responses import Rows
+from gradlearn.tuning.weights import gain, weigh
 
 # The most rows that the evidence sees in a fold, and in the final fit.
 FOLD_ROWS, FINAL_ROWS = 400, 800
-# After one fold, a candidate stops if its error is 1 + MARGIN / sqrt(rows) times the leader's.
-MARGIN = 7.0
+# After one fold, a candidate stops if it trails the leader by MARGIN * sqrt(rows) nats.
+MARGIN = 2.5
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
     """A ``kind`` of candidate on one way to measure the ``columns``, and how it did when held out.
 
-    ``settings`` are those of its first fold, and ``hints`` the directions that its folds found.
+    ``settings`` are those of its first fold, and ``hints`` the axes that its folds found. Its
+    held-out ``scores`` include the ``gain``.
     """
 
     kind: str
     columns: str
+    cost: float
     settings: dict[str, float]
-    hints: list[np.ndarray]
+    hints: Hints
+    gain: float
     scores: np.ndarray
-    residuals: np.ndarray
 
 
 class Search:
-    """Holds the folds of a sample, and the trials in the order in which they were made."""
+    """Holds the folds of some data, and the trials in the order in which they were made."""
 
     def __init__(
         self,
-        sample: Sample,
+        data: Observations,
         warps: dict[str, Warp],
         folds: Folds,
         parallel: Parallel,
         progress: Callable[[], object],
     ) -> None:
-        self.sample, self.warps, self.folds = sample, warps, folds
+        self.data, self.warps, self.folds = data, warps, folds
         self.parallel, self.progress = parallel, progress
-        self.held_out = sample.take(np.concatenate([test for _, test in folds]))
+        self.held_out_rows = np.concatenate([test for _, test in folds])
+        self.held_out = data.response.take(self.held_out_rows)
         self.trials: list[Trial] = []
         self.finished: list[Trial] = []
-        self._handicap = 0.0
         self._learners: dict[tuple[str, int], Learner] = {}
-        # The best surface without an index model, whose gradients give the "rotated" axes.
-        self._base: Trial | None = None
-        self._base_processes: list[Process] = []
 
-    def _learner(self, columns: str, rows: np.ndarray | slice, *sizes: int) -> Learner:
-        part = self.sample.take(rows)
+    def _learner(self, columns: str, rows: Rows, *sizes: int) -> Learner:
+        part = self.data.take(rows)
         return Learner(replace(part, X=self.warps[columns](part.X)), *sizes)
 
     def _fold(self, kind: str, columns: str, fold: int) -> tuple[Fit, np.ndarray]:
         train, test = self.folds[fold]
         if (columns, fold) not in self._learners:
             self._learners[columns, fold] = self._learner(columns, train, FOLD_ROWS, FOLD_ROWS)
-        hints = [gradient_axes(self._base_processes[fold])] if kind == "rotated" else []
-        fit = self._learners[columns, fold].fit(kind, hints)
-        return fit, fit.process.mean(self.warps[columns](self.sample.X[test]))
+        learner = self._learners[columns, fold]
+        fit = learner.fit(kind, [])
+        U = self.warps[columns](self.data.X[test])
+        return fit, learner.data.response.null + fit.process.mean(U)
+
+    def _cost(self, kind: str, columns: str) -> float:
+        # The user's units are the first guess, since a wide spread may itself be informative.
+        first_guess = "given" if "given" in self.warps else "standardised"
+        n, p = self.data.X.shape
+        return KINDS[kind].cost(n, p, other_columns=columns != first_guess)
 
     def _trial(self, kind: str, columns: str, folds: list[tuple[Fit, np.ndarray]]) -> Trial:
         scores = np.vstack([scores for _, scores in folds])
-        hints = [fit.directions for fit, _ in folds if fit.directions.size]
-        errors = residuals(scores, self.held_out.take(slice(len(scores))))
-        return Trial(kind, columns, folds[0][0].settings, hints, scores, errors)
+        held_out = self.held_out.take(slice(len(scores)))
+        factor = gain(scores - held_out.null, held_out)
+        scores = held_out.null + factor * (scores - held_out.null)
+        settings, hints = folds[0][0].settings, [fit.axes for fit, _ in folds]
+        return Trial(kind, columns, self._cost(kind, columns), settings, hints, factor, scores)
 
-    def _errors(self, trials: list[Trial]) -> np.ndarray:
-        """Comparable residuals, on the rows that all these trials have predicted."""
-        rows = min(len(trial.scores) for trial in trials)
-        errors = comparable(np.array([trial.residuals[:rows] for trial in trials]), self.held_out)
-        starts = [
-            (t.kind not in BROAD) * self._handicap * rows / len(self.held_out.X) for t in trials
-        ]
-        return np.column_stack([errors.reshape(len(trials), -1), np.sqrt(starts)])
+    def _total(self, trial: Trial, rows: int | None = None) -> float:
+        """The loss on the first held-out ``rows``, and their share of the cost."""
+        scores = trial.scores[:rows]
+        share = len(scores) / len(self.held_out_rows)
+        return self.held_out.take(slice(rows)).loss(scores) + share * trial.cost
 
-    def _leader(self, trials: list[Trial]) -> Trial:
-        return trials[(self._errors(trials) ** 2).sum(axis=1).argmin()]
+    def _leader(self, but_columns: str = "") -> Trial:
+        return min((t for t in self.finished if t.columns != but_columns), key=self._total)
 
     def _hopeless(self, trial: Trial) -> bool:
-        own, best = (self._errors([trial, self._leader(self.finished)]) ** 2).sum(axis=1)
-        doubt = least_lead(self.held_out)
-        return bool(own > (1 + MARGIN / np.sqrt(len(trial.scores))) * (best + doubt))
+        rows = len(trial.scores)
+        return self._total(trial, rows) > self._total(self._leader(), rows) + MARGIN * rows**0.5
 
     def attempt(self, kind: str, columns: str) -> None:
+        if self.finished and self._cost(kind, columns) > self._total(self._leader()):
+            return  # it would trail even with no loss at all
         folds = [self._fold(kind, columns, 0)]
         trial = self._trial(kind, columns, folds)
         if not (self.finished and self._hopeless(trial)):
@@ -98,76 +106,40 @@ class Search:
             folds += self.parallel(delayed(self._fold)(kind, columns, fold) for fold in others)
             trial = self._trial(kind, columns, folds)
             self.finished.append(trial)
-            if kind not in (*INDEXED, "linear", "rotated") and (
-                self._base is None or self._leader([self._base, trial]) is trial
-            ):
-                self._base, self._base_processes = trial, [fit.process for fit, _ in folds]
         self.trials.append(trial)
         self.progress()
 
-    def _prefer_given(self) -> None:
-        """In wide data, keep the user's units unless another way is clearly better.
-
-        Standardising many columns of one unit makes the steepest of those that hardly vary.
-        """
-        (n, p), given = self.sample.X.shape, [t for t in self.finished if t.columns == "given"]
-        if p < n or not given:
-            return
-        own, best = self._errors([self._leader(given), self._leader(self.finished)]) ** 2
-        doubt = least_lead(self.held_out)
-        if own.sum() <= best.sum() + 2 * np.linalg.norm(own - best) + doubt:
-            self.finished = given
-            if self._base not in given:
-                self._base = None
-
     def run(self) -> None:
-        """Two cheap candidates see every way to measure the columns, the others the likeliest."""
-        for columns in self.warps:
-            self.attempt("linear", columns)
-            self.attempt("weighted", columns)
-        self._prefer_given()
-        straight = self._leader(
-            [trial for trial in self.finished if trial.columns != "warped"]
-        ).columns
-        # A warp may pay only in a richer candidate, unless variables are too many for those.
-        n, p = self.sample.X.shape
-        likely = (straight, "warped" if p < n else self._leader(self.finished).columns)
-        ways = [columns for columns in self.warps if columns in likely]
-        for columns in ways:
-            self.attempt("euclidean", columns)
-            self.attempt("selected", columns)
-        errors = comparable(self._leader(self.finished).residuals, self.held_out)
-        self._handicap = handicap(errors, self.held_out)
-        if np.sum(errors**2) < self._handicap:
-            return  # no richer candidate could lead
-        for columns in ways:
-            self.attempt("additive", columns)
-        columns = self._leader(self.finished).columns
-        for kind in INDEXED:
-            self.attempt(kind, columns)
-        for columns in ways:
-            self.attempt("diagonal", columns)
-            self.attempt("combined", columns)
-        if self._base is not None:
-            self.attempt("rotated", self._base.columns)
+        """The scouts see every way to measure the columns, and the other kinds the likeliest."""
+        n, p = self.data.X.shape
+        for name, kind in KINDS.items():
+            likely = set(self.warps)
+            if not kind.scouts:
+                likely = {self._leader().columns}
+                if kind.second_guess and p < n:  # a warp may pay only in a richer candidate
+                    likely = {self._leader(but_columns="warped").columns, "warped"}
+            for columns in (columns for columns in self.warps if columns in likely):
+                self.attempt(name, columns)
+        self._learners.clear()
 
+    @cached_property
     def weights(self) -> dict[Trial, float]:
         """The trials that make up the average."""
-        weights = zip(self.finished, stack(self._errors(self.finished)), strict=True)
-        return {trial: float(weight) for trial, weight in weights if weight}
-
-    def refit(self, trials: list[Trial], n_centres: int) -> dict[Trial, Fit]:
-        """Fit these trials, in the order made, to all rows."""
-        self._learners.clear()
-        learners = {
-            columns: self._learner(columns, slice(None), FINAL_ROWS, n_centres)
-            for columns in {trial.columns for trial in trials}
+        scores = np.array([trial.scores for trial in self.finished])
+        weights = weigh(scores, np.array([trial.cost for trial in self.finished]), self.held_out)
+        return {
+            t: float(weight) for t, weight in zip(self.finished, weights, strict=True) if weight
         }
+
+    @property
+    def scores(self) -> np.ndarray:
+        """The average's, on the held-out rows."""
+        return np.sum([weight * trial.scores for trial, weight in self.weights.items()], axis=0)
+
+    def refit(self, n_centres: int) -> dict[Trial, Fit]:
+        """Fit the trials that have a weight to all rows."""
         fits: dict[Trial, Fit] = {}
-        for trial in trials:
-            learner, hints = learners[trial.columns], trial.hints
-            if trial.kind == "rotated" and self._base is not None:
-                base = fits.get(self._base) or learner.fit(self._base.kind, [])
-                hints = [gradient_axes(base.process)]
-            fits[trial] = learner.fit(trial.kind, hints)
+        for columns in dict.fromkeys(trial.columns for trial in self.weights):
+            learner = self._learner(columns, slice(None), FINAL_ROWS, n_centres)
+            fits |= {t: learner.fit(t.kind, t.hints) for t in self.weights if t.columns == columns}
         return fits

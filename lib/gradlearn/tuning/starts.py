@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from scipy.stats import chi2, false_discovery_control
+from scipy.stats import chi2, false_discovery_control, rankdata
 
 from gradlearn.core.kernels import squared_distances
 from gradlearn.core.span import significant_eigenpairs
@@ -11,6 +11,7 @@ ROWS = 600
 RIDGE = 0.03
 INTERACTING = 300
 MAIN_EFFECTS = 15
+FIRST_RUNG, DECAY = 10, 0.7
 
 
 def _unit_columns(matrix: np.ndarray) -> np.ndarray:
@@ -61,6 +62,25 @@ def masked_evidence(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     if not evidence.any() or residuals.std() < 1e-6:
         return evidence
     return np.maximum(evidence, screen(X, residuals[:, None] / residuals.std())[0])
+
+
+def ladder_scales(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """Prior standard deviations (p) of slopes that fall with the rank in a ridge regression.
+
+    A variance of (rank + FIRST_RUNG)^-DECAY is an average of the priors that keep only the leading
+    10, 11, ... or all variables, so no level of sparsity has to be chosen. Adding the median
+    variance to each one keeps columns that hardly vary from getting the steepest slopes.
+    """
+    (n, p), variances = X.shape, X.var(axis=0)
+    scales = (variances + np.median(variances[variances > 0])) ** -0.5
+    U = X * scales
+    penalty = np.vdot(U, U) / n * np.eye(min(n, p))
+    if p < n:
+        slopes = np.linalg.solve(U.T @ U + penalty, U.T @ Y)
+    else:
+        slopes = U.T @ np.linalg.solve(U @ U.T + penalty, Y)
+    sizes = np.sum(slopes**2, axis=1).astype(np.float32)  # so that copies of a column tie
+    return scales * (rankdata(-sizes) + FIRST_RUNG) ** (-DECAY / 2)
 
 
 def linear_direction(Z: np.ndarray, y: np.ndarray) -> np.ndarray:

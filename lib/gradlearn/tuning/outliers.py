@@ -1,0 +1,41 @@
+"""Set aside a few isolated responses, such as typing errors, if the other rows are better for it.
+
+The model estimates a mean, so large values that come in numbers are signal and always stay.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gradlearn.tuning.isolation import few, isolated
+from gradlearn.tuning.search import Search
+
+AGREEMENT = 2.0  # the nats that the other held-out rows must gain
+
+
+def _suspects(search: Search, most: int) -> np.ndarray:
+    """Rows that are isolated in their held-out miss or, if never held out, in their response."""
+    y = search.data.response.targets[:, 0]
+    rows, first = np.unique(search.held_out_rows, return_index=True)
+    missed = rows[isolated(y[rows] - search.scores[first, 0], most)]
+    unseen = np.setdiff1d(isolated(y, most), rows)
+    return unseen if unseen.size else missed
+
+
+def without_outliers(
+    search_rows: Callable[[np.ndarray], Search], n: int
+) -> tuple[Search, np.ndarray]:
+    """The search on the rows that are kept, and those rows. ``search_rows`` runs one."""
+    kept = np.arange(n)
+    search = search_rows(kept)
+    while search.data.response.can_be_wild:
+        suspects = _suspects(search, few(n) - (n - len(kept)))
+        if not suspects.size:
+            break
+        fewer = np.delete(kept, suspects)
+        second = search_rows(fewer)
+        before = search.scores[np.isin(kept[search.held_out_rows], fewer[second.held_out_rows])]
+        if second.held_out.loss(second.scores) + AGREEMENT > second.held_out.loss(before):
+            break
+        search, kept = second, fewer
+    return search, kept

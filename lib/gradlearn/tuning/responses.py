@@ -1,0 +1,178 @@
+"""The kinds of response. The model is handed one of these, and asks it for all that differs.
+
+A candidate learns its covariance by regression on the response's ``targets``, and then takes its
+posterior under the response's own likelihood. Scores (n, k) are the ``null`` scores plus
+the fitted functions.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Protocol, Self
+
+import numpy as np
+from scipy.special import log_softmax
+
+from gradlearn.core.calibration import class_targets, score_per_class
+from gradlearn.core.covariance import Covariance
+from gradlearn.core.posterior import Posterior, laplace, ridge, weighted_gram
+
+TILT, FEW_VARIABLES = 8.0, 5
+
+Rows = np.ndarray | slice
+
+
+class Response(Protocol):
+    # The least share of the targets' variance that counts as noise, in the evidence and in an
+    # index model. Without one, labels that a model separates would give infinite log-odds.
+    least_noise: ClassVar[float]
+    least_index_noise: ClassVar[float]
+    needs_gain: ClassVar[bool]  # the targets' regression only guesses the scale of the scores
+    can_be_wild: ClassVar[bool]  # one row can outweigh all the others
+
+    @property
+    def targets(self) -> np.ndarray:
+        """The working response (n, k)."""
+
+    @property
+    def null(self) -> np.ndarray:
+        """The best constant scores (k)."""
+
+    def take(self, rows: Rows) -> Self: ...
+
+    def unit(self, noise: float, spread: float) -> float:
+        """The score that is worth 1 in a regression on the targets over their ``spread``."""
+
+    def prior(self, covariance: Covariance, spreads: np.ndarray) -> Covariance:
+        """That of the scores, from the one that the targets gave, for columns of these spreads."""
+
+    def posterior(self, features: np.ndarray, noise: float) -> Posterior: ...
+
+    def loss(self, scores: np.ndarray) -> float:
+        """The negative log likelihood, less that of a perfect prediction."""
+
+    def residuals(self, scores: np.ndarray) -> np.ndarray:
+        """Minus the derivative (n, k) of the ``loss`` in the scores."""
+
+    def errors(self, scores: np.ndarray) -> np.ndarray:
+        """Each row's error (n), for display. Constant scores have a mean error of 1."""
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """y (n) is the score plus normal noise."""
+
+    y: np.ndarray
+
+    least_noise: ClassVar = 1e-6
+    least_index_noise: ClassVar = 1e-4
+    needs_gain: ClassVar = False
+    can_be_wild: ClassVar = True
+
+    @property
+    def targets(self) -> np.ndarray:
+        return self.y[:, None]
+
+    @property
+    def null(self) -> np.ndarray:
+        return self.targets.mean(axis=0)
+
+    def take(self, rows: Rows) -> Self:
+        return replace(self, y=self.y[rows])
+
+    def unit(self, noise: float, spread: float) -> float:
+        return spread
+
+    def prior(self, covariance: Covariance, spreads: np.ndarray) -> Covariance:
+        return covariance
+
+    def posterior(self, features: np.ndarray, noise: float) -> Posterior:
+        return ridge(features, self.y - self.null, noise)
+
+    @cached_property
+    def _variance(self) -> float:
+        return float(self.y.var()) or 1.0
+
+    def loss(self, scores: np.ndarray) -> float:
+        """With the noise at its likeliest variance, which is never quite zero."""
+        return len(self.y) / 2 * np.log1p(self.errors(scores).mean() / self.least_noise)
+
+    def residuals(self, scores: np.ndarray) -> np.ndarray:
+        noise = self._variance * (self.errors(scores).mean() + self.least_noise)
+        return (self.targets - scores) / noise
+
+    def errors(self, scores: np.ndarray) -> np.ndarray:
+        return (self.y - scores[:, 0]) ** 2 / self._variance
+
+
+@dataclass(frozen=True)
+class Classes:
+    """``codes`` (n) number the classes. The scores are one log-odds, or a logit for each class."""
+
+    codes: np.ndarray
+    targets: np.ndarray
+
+    least_noise: ClassVar = 0.05
+    least_index_noise: ClassVar = 0.7
+    needs_gain: ClassVar = True
+    can_be_wild: ClassVar = False
+
+    @classmethod
+    def of(cls, codes: np.ndarray, removed: np.ndarray | None = None) -> Self:
+        """Covariates (n, c) that were ``removed`` from X leave the -1/+1 targets too.
+
+        Otherwise the model would gain by guessing them from what is left.
+        """
+        targets = class_targets(codes, codes.max() + 1)
+        if removed is not None:
+            targets = targets - removed @ (np.linalg.pinv(removed, 1e-10) @ targets)
+        return cls(codes, targets)
+
+    @cached_property
+    def _members(self) -> np.ndarray:
+        return np.eye(max(self.targets.shape[1], 2))[self.codes]
+
+    def _chances(self, scores: np.ndarray) -> np.ndarray:
+        return np.exp(log_softmax(score_per_class(scores), axis=1))
+
+    @cached_property
+    def null(self) -> np.ndarray:
+        logits = np.log(self._members.sum(axis=0) + 0.5)
+        return np.diff(logits) if len(logits) == 2 else logits - logits.mean()
+
+    def take(self, rows: Rows) -> Self:
+        return replace(self, codes=self.codes[rows], targets=self.targets[rows])
+
+    def unit(self, noise: float, spread: float) -> float:
+        return 2 / (noise * spread)  # as in discriminant analysis
+
+    def prior(self, covariance: Covariance, spreads: np.ndarray) -> Covariance:
+        """Labels step at the boundary and level off beyond it, but log-odds do neither.
+
+        So the surface's rough part becomes smooth, and the line may be steeper along the surface's
+        axes, or in its variables if they are few.
+        """
+        if (surface := covariance.surface) is None:
+            return covariance
+        surface = replace(surface, smooth=surface.smooth + surface.rough, rough=0.0)
+        shares = (surface.rates * spreads) ** 2
+        leading = shares > shares.sum() / (FEW_VARIABLES + 1)
+        tilts = TILT * replace(surface, rates=surface.rates * leading).slope_variances
+        return replace(covariance, slopes=covariance.slopes + tilts, surface=surface)
+
+    def posterior(self, features: np.ndarray, noise: float) -> Posterior:
+        return laplace(features, self, self.null)
+
+    def loss(self, scores: np.ndarray) -> float:
+        return -float(np.vdot(self._members, log_softmax(score_per_class(scores), axis=1)))
+
+    def residuals(self, scores: np.ndarray) -> np.ndarray:
+        return (self._members - self._chances(scores))[:, -scores.shape[1] :]
+
+    def information(self, scores: np.ndarray, features: np.ndarray) -> Iterator[np.ndarray]:
+        chances = self._chances(scores)[:, -scores.shape[1] :]
+        return (weighted_gram(features, chance * (1 - chance)) for chance in chances.T)
+
+    def errors(self, scores: np.ndarray) -> np.ndarray:
+        misses = (self._members - self._chances(scores)) ** 2
+        return misses.sum(axis=1) / (self._members.var(axis=0).sum() or 1.0)
