@@ -110,7 +110,10 @@ class Learner:
         terms = self._terms(kind, hints)
         evidence = Evidence(terms, *self.seen, response.least_noise)
         logs, n_iter = minimise(evidence) if kind.noise is None else (evidence.at(kind.noise), 1)
-        unit = response.unit(evidence.noise(logs), self.spread)
+        error = evidence.noise(logs)
+        if response.needs_gain:  # a fine surface can pass for noise, which left-out rows reveal
+            error = max(error, evidence(logs, 0.0)[1]().error)
+        unit = response.unit(error, self.spread)
         covariance, noise = evidence.covariance(logs, unit**2), evidence.noise(logs) * unit**2
         covariance = response.prior(covariance, self.directions.spreads)
         posterior = partial(response.posterior, noise=noise)

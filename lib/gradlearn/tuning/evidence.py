@@ -60,10 +60,11 @@ class Terms:
 
 @dataclass(frozen=True)
 class Local:
-    """The objective's gradient and average information."""
+    """The objective's gradient and average information, and the mean leave-one-out error."""
 
     slopes: np.ndarray
     information: np.ndarray
+    error: float
 
 
 def _of_matrices(parts: Sizes) -> Derivatives:
@@ -211,7 +212,7 @@ class Evidence:
             slopes = (k * traces - flat @ weights.T.ravel()) / 2 + scores / self.spreads + charges
             information = (flat.reshape(-1, n) @ inverse).reshape(flat.shape) @ flat.T / 2
             information += np.diag(self.spreads**-2)
-            return Local(slopes, information)
+            return Local(slopes, information, np.mean((weights.T / inverse.diagonal()) ** 2))
 
         if failed:
             return np.inf, local
