@@ -68,8 +68,9 @@ def ladder_scales(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """Prior standard deviations (p) of slopes that fall with the rank in a ridge regression.
 
     A variance of (rank + FIRST_RUNG)^-DECAY is an average of the priors that keep only the leading
-    10, 11, ... or all variables, so no level of sparsity has to be chosen. Adding the median
-    variance to each one keeps columns that hardly vary from getting the steepest slopes.
+    10, 11, ... or all variables, so no level of sparsity has to be chosen; each column of Y adds
+    its own first rung. Adding the median variance to each variable's keeps columns
+    that hardly vary from getting the steepest slopes.
     """
     (n, p), variances = X.shape, X.var(axis=0)
     scales = (variances + np.median(variances[variances > 0])) ** -0.5
@@ -80,7 +81,7 @@ def ladder_scales(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     else:
         slopes = U.T @ np.linalg.solve(U @ U.T + penalty, Y)
     sizes = np.sum(slopes**2, axis=1).astype(np.float32)  # so that copies of a column tie
-    return scales * (rankdata(-sizes) + FIRST_RUNG) ** (-DECAY / 2)
+    return scales * (rankdata(-sizes) + FIRST_RUNG * Y.shape[1]) ** (-DECAY / 2)
 
 
 def linear_direction(Z: np.ndarray, y: np.ndarray) -> np.ndarray:

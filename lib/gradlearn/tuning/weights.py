@@ -15,7 +15,7 @@ from scipy.special import softmax
 
 from gradlearn.tuning.responses import Response
 
-EVENNESS = 5.0  # where nothing is predicted; it falls with the best candidate's error
+EVENNESS = 3.0  # where nothing is predicted; it falls with the best candidate's error
 GAINS = np.geomspace(0.02, 8, 30)
 
 
