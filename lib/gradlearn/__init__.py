@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from gradlearn.core.taylor import solve_taylor
     from gradlearn.estimators.adjusted import AdjustedEstimator
     from gradlearn.estimators.fixed import GradientClassifier, GradientRegressor
+    from gradlearn.estimators.survival import GradientSurvivalCV
     from gradlearn.estimators.tuned import GradientClassifierCV, GradientRegressorCV
     from gradlearn.extensions import (
         BayesianGradientRegressor,
@@ -45,6 +46,7 @@ __all__ = [
     "GradientDiffusionMap",
     "GradientRegressor",
     "GradientRegressorCV",
+    "GradientSurvivalCV",
     "GraphStability",
     "MultiTaskGradientRegressor",
     "OuterProduct",
@@ -80,6 +82,7 @@ _NAMES = {
     "core.taylor": "solve_taylor",
     "estimators.adjusted": "AdjustedEstimator",
     "estimators.fixed": "GradientClassifier GradientRegressor",
+    "estimators.survival": "GradientSurvivalCV",
     "estimators.tuned": "GradientClassifierCV GradientRegressorCV",
     "extensions": """BayesianGradientRegressor GradientDiffusionMap MultiTaskGradientRegressor
         SemiSupervisedClassifier SemiSupervisedRegressor TangentGradient""",

@@ -14,6 +14,7 @@ from gradlearn.core.outer_product import OuterProduct
 from gradlearn.core.process import Process
 from gradlearn.core.span import Span
 from gradlearn.estimators.fixed import GradientClassifier, GradientRegressor
+from gradlearn.estimators.survival import GradientSurvivalCV
 from gradlearn.estimators.tuned import GradientClassifierCV, GradientRegressorCV
 from gradlearn.readers.counts import CountScale
 from gradlearn.tuning.average import Average, Member
@@ -32,6 +33,7 @@ NAMES: dict[type, tuple[str, ...]] = {
     GradientRegressor: ("regressor", "estimators.fixed.GradientRegressor"),
     GradientClassifierCV: ("self-tuned classifier", "estimators.tuned.GradientClassifierCV"),
     GradientRegressorCV: ("self-tuned regressor", "estimators.tuned.GradientRegressorCV"),
+    GradientSurvivalCV: ("self-tuned survival model",),
     Calibration: ("calibration", "core.calibration.Calibration"),
     OuterProduct: ("outer product", "core.outer_product.OuterProduct"),
     Span: ("span", "core.span.Span"),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 RIDGE = 1e-4  # keeps a coefficient finite when its variable orders the events perfectly
 MOST_STEPS = 50
@@ -103,6 +104,17 @@ class Cox:
                 step = np.where(worse[..., None], step / 2, step)
             b, value = b + step, reached
         return b, covariance
+
+
+def survival_curves(
+    baseline: tuple[np.ndarray, np.ndarray], f: np.ndarray, times: ArrayLike
+) -> np.ndarray:
+    """The chance (n, times) of outliving each time, for log hazards f (n) and a ``baseline``."""
+    asked = np.atleast_1d(np.asarray(times, dtype=float))
+    if asked.ndim > 1 or not (asked >= 0).all():
+        raise ValueError("times must be a list of numbers, none of them negative or missing.")
+    hazards = np.r_[0.0, baseline[1]][baseline[0].searchsorted(asked, "right")]
+    return np.exp(-np.outer(np.exp(f.clip(max=300)), hazards))
 
 
 def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray) -> float:

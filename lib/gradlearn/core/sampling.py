@@ -25,7 +25,7 @@ def canonical_order(X: np.ndarray, y: np.ndarray, random: np.random.RandomState)
         keys[1] += np.einsum("ij,ij->i", centred, centred)
     sizes = np.abs(keys).max(axis=1, keepdims=True)
     rounded = (keys / np.where(sizes > 0, sizes, 1.0)).round(10)
-    return np.lexsort((y, *rounded))[random.permutation(n)]
+    return np.lexsort((*y.reshape(n, -1).T, *rounded))[random.permutation(n)]
 
 
 def deal_folds(

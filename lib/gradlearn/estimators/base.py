@@ -28,7 +28,7 @@ KEPT_CELLS = 20_000_000
 
 @dataclass(frozen=True)
 class Training:
-    """Checked data. ``y`` holds numbers or class codes, and ``targets`` (n, k) what is fitted.
+    """Checked data. ``y`` holds numbers, class codes or times, and ``targets`` what is fitted.
 
     All are in the user's row order; ``order`` is the random one in which rows must be used.
     """
@@ -64,7 +64,7 @@ class GradientEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
 
     @property
     def y_fit_(self) -> np.ndarray:
-        """The training responses; classes are positions in ``classes_``."""
+        """The training responses; classes are positions in ``classes_``, times (time, event)."""
         return self._training[1]
 
     def _encode(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -75,13 +75,16 @@ class GradientEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         """The values that each fold should cover evenly."""
         raise NotImplementedError
 
-    def _prepare(self, X: ArrayLike, y: ArrayLike) -> Training:
-        validation.check_parameters(self.get_params(deep=False))
-        validation.check_aligned(X, y, "y")
+    def _validate(self, X: ArrayLike, y: Any) -> tuple[np.ndarray, np.ndarray]:
         validation.check_complete(y, "y")
         if isinstance(getattr(y, "dtype", None), pd.api.extensions.ExtensionDtype):
             y = np.array(pd.Series(y).tolist())  # validation would turn nullable labels into floats
-        samples, response = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+        return validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
+
+    def _prepare(self, X: ArrayLike, y: ArrayLike) -> Training:
+        validation.check_parameters(self.get_params(deep=False))
+        validation.check_aligned(X, y, "y")
+        samples, response = self._validate(X, y)
         n, p = samples.shape
         if (self.n_components or 1) > p:
             raise ValueError(f"n_components={self.n_components} exceeds n_features={p}.")

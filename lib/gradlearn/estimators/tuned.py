@@ -55,6 +55,9 @@ class TunedEstimator(GradientEstimator):
     def _response(self, y: np.ndarray, removed: np.ndarray | None) -> Response:
         raise NotImplementedError
 
+    def _finish(self, X: np.ndarray, y: np.ndarray) -> None:
+        """Set what this kind of response needs beside the average."""
+
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to samples X (n, p) and y (n). Rows of one group share a fold and some noise."""
         return self._fit(X, y, groups)
@@ -98,6 +101,7 @@ class TunedEstimator(GradientEstimator):
             search, kept = without_outliers(search_rows, n)
             self._keep(search, search.refit(n_centres), scales)
             self._read_gradients(data.X)
+            self._finish(checked.X, checked.y)
         self.set_aside_ = np.sort(np.delete(order, kept))
         validation.warn_of_set_aside(self.set_aside_, X, checked.y)
         if not self.standardize:
@@ -294,7 +298,5 @@ class GradientClassifierCV(Classifier, TunedEstimator):
     def _response(self, y: np.ndarray, removed: np.ndarray | None) -> Response:
         return Classes.of(y, removed)
 
-    def _encode(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        encoded = super()._encode(y)
+    def _finish(self, X: np.ndarray, y: np.ndarray) -> None:
         self._calibration = Calibration(1.0, np.zeros(len(self.classes_)))  # the gains do that
-        return encoded

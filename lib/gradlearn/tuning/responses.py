@@ -11,10 +11,11 @@ from functools import cached_property
 from typing import ClassVar, Protocol, Self
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import log_softmax, xlogy
 
 from gradlearn.core.calibration import class_targets, score_per_class
 from gradlearn.core.covariance import Covariance
+from gradlearn.core.cox import Cox
 from gradlearn.core.posterior import Posterior, laplace, ridge, weighted_gram
 
 TILT, FEW_VARIABLES = 8.0, 5
@@ -176,3 +177,62 @@ class Classes:
     def errors(self, scores: np.ndarray) -> np.ndarray:
         misses = (self._members - self._chances(scores)) ** 2
         return misses.sum(axis=1) / (self._members.var(axis=0).sum() or 1.0)
+
+
+@dataclass(frozen=True)
+class Times:
+    """Censored times, whose log hazard is the score plus a ``known`` part (n)."""
+
+    cox: Cox
+    known: np.ndarray
+
+    least_noise: ClassVar = Classes.least_noise
+    least_index_noise: ClassVar = Classes.least_index_noise
+    needs_gain: ClassVar = True
+    can_be_wild: ClassVar = False
+
+    @classmethod
+    def of(cls, time: np.ndarray, event: np.ndarray, removed: np.ndarray | None = None) -> Self:
+        """The known part is Cox's regression on any covariates (n, c) ``removed`` from X."""
+        cox = Cox(time, event)
+        if removed is None:
+            return cls(cox, np.zeros(len(time)))
+        design = removed / np.where(removed.any(axis=0), removed.std(axis=0), 1.0)
+        mode = laplace(design, cls(cox, np.zeros(len(time))), np.zeros(1)).mode
+        return cls(cox, design @ mode[:, 0])
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """The martingale residuals: each row's event, less the events expected by its time."""
+        return self.cox.residuals(self.known)[:, None]
+
+    @property
+    def null(self) -> np.ndarray:
+        return np.zeros(1)
+
+    def take(self, rows: Rows) -> Self:
+        return type(self)(Cox(self.cox.time[rows], self.cox.event[rows]), self.known[rows])
+
+    def unit(self, noise: float, spread: float) -> float:
+        return 1 / (noise * spread)  # a residual's slope in the log hazard is its variance
+
+    def prior(self, covariance: Covariance, spreads: np.ndarray) -> Covariance:
+        return covariance
+
+    def posterior(self, features: np.ndarray, noise: float) -> Posterior:
+        return laplace(features, self, self.null)
+
+    def loss(self, scores: np.ndarray) -> float:
+        return float(self.cox.loss(self.known + scores[:, 0]))
+
+    def residuals(self, scores: np.ndarray) -> np.ndarray:
+        return self.cox.residuals(self.known + scores[:, 0])[:, None]
+
+    def information(self, scores: np.ndarray, features: np.ndarray) -> list[np.ndarray]:
+        return [self.cox.information(self.known + scores[:, 0], features)]
+
+    def errors(self, scores: np.ndarray) -> np.ndarray:
+        """Poisson deviances of the events."""
+        event, expected = self.cox.event, self.cox.expected(self.known + np.outer([0, 1], scores))
+        before, after = expected - event - xlogy(event, expected.clip(1e-300))
+        return after / (before.mean() or 1.0)
