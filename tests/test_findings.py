@@ -172,6 +172,14 @@ def test_copied_samples_are_named_and_no_signal():
     assert not twice.performance.signal and twice.listed.empty
 
 
+def test_a_sample_that_the_model_set_aside_is_named_once():
+    X, _ = patients(0)
+    y = X["NA"] + 0.1 * np.random.default_rng(1).normal(size=len(X))
+    y["017"] = 999
+    report = repr(gradlearn.analyze(X, y, splits=2, jobs=1))
+    assert report.lower().count("set aside") == 1 and "'017'" in report
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

@@ -44,7 +44,7 @@ def measure(
     fitted = run.fit(quick)
     tests = run.test(fitted)
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*standardize=True")  # each refit would repeat the note
+        warnings.filterwarnings("ignore", ".*standardize=True|Set aside")  # the notes have these
         performance = None if too_few else run.validate(fitted)
         stability = None if performance is None else run.halve(fitted, performance.signal)
 
@@ -114,6 +114,7 @@ class _Run:
         fitted = Procedure(model, self.columns, options["counts"], use_covariates=True)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
+            warnings.filterwarnings("ignore", "Set aside")  # the note below names the samples
             fitted.fit(*self.data)
         logs = options["log"] or options["counts"]
         self.note(*verdicts.warning_notes(caught, fitted.kept_names, logs=logs))

@@ -16,6 +16,7 @@ MOST_REPEATS = 6
 # From this many variables self-tuning is slow, so halves are fewer and tune on fewer folds.
 # So do the fits of the validation, once they have hundreds of samples.
 WIDE, WIDE_SPLITS, WIDE_GRAPH_SPLITS, WIDE_TUNING_FOLDS = 1000, 3, 2, 2
+WIDE_FOLDS = 4  # with the fewest splits, once there are samples enough for one deal
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,12 @@ def plan_resampling(
     wide = p >= WIDE and not quick
     if wide:
         ranking_splits, graph_splits = min(ranking_splits, WIDE_SPLITS), WIDE_GRAPH_SPLITS
-    if splits is not None:
-        ranking_splits = graph_splits = splits
     units = n if study.groups is None else study.groups.nunique()
     repeats = 1 if tier else min(max(PREDICTIONS // units, 1), MOST_REPEATS)
+    if wide and repeats == 1:
+        folds, ranking_splits = min(folds, WIDE_FOLDS), WIDE_GRAPH_SPLITS
+    if splits is not None:
+        ranking_splits = graph_splits = splits
     solver = "landmark" if quick and tier and n > 400 else "auto"
     if jobs is None:
         # Workers take seconds to start, and each needs its own copies of a large table.
