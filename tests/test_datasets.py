@@ -77,7 +77,7 @@ def test_prostate_has_four_stages_and_groups_its_replicates():
 
 @pytest.mark.parametrize(
     ("name", "shape", "events"),
-    [("GBSG2", (686, 9), 299), ("DBCD", (295, 1000), 79)],
+    [("GBSG2", (686, 9), 299), ("DBCD", (295, 1000), 79), ("nki70", (144, 76), 48)],
 )
 def test_survival_tables_keep_the_outcome_out_of_the_variables(name, shape, events):
     X, y = datasets.load_survival(name)

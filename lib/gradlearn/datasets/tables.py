@@ -1,4 +1,4 @@
-"""Public tables: twelve of ordinary measurements, and two with censored times."""
+"""Public tables: twelve of ordinary measurements, and ten with censored times."""
 
 import pandas as pd
 
@@ -6,7 +6,8 @@ from gradlearn.datasets.studies import DATA
 
 NUMERIC_TABLES = ("concrete", "airfoil", "wine_red", "cpu_act", "puma32h", "tecator")
 CLASS_TABLES = ("breast_cancer", "ionosphere", "vehicle", "pima", "dna", "musk")
-SURVIVAL_TABLES = ("GBSG2", "DBCD")
+CLINICAL_TIMES = ("GBSG2", "whas500", "veteran", "pbc", "rott2", "prostate")
+SURVIVAL_TABLES = (*CLINICAL_TIMES, "DLBCL", "DBCD", "MCLcleaned", "nki70")
 
 
 def load_table(name: str) -> pd.DataFrame:
@@ -25,13 +26,13 @@ def load_table(name: str) -> pd.DataFrame:
 
 
 def load_survival(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Load a study of breast cancer whose outcome is a censored time.
+    """Load a study whose outcome is a censored time.
 
     Parameters
     ----------
-    name : {"GBSG2", "DBCD"}
-        GBSG2 has clinical variables, and DBCD the expression of 1,000 genes. ``data/README.md``
-        gives their sources and units.
+    name : str
+        One of the ten that ``data/README.md`` lists with their sources. Of the studies of breast
+        cancer, "GBSG2" has clinical variables, and "DBCD" the expression of 1,000 genes.
 
     Returns
     -------
