@@ -122,24 +122,25 @@ def test_an_edited_chapter_stays_whole_while_the_rest_is_upgraded(tmp_path, edit
 
 
 @pytest.mark.parametrize(
-    ("changed", "text"),
+    ("chapter", "changed", "text"),
     [
-        ("notebooks/measure/_studies.py", "# without the names that linear imports"),
-        ("config.yaml", "experiments: {linear: {parameters: {unheard_of: 1}}}"),
+        ("linear", "notebooks/measure/_studies.py", "# without the names that linear imports"),
+        ("linear", "config.yaml", "experiments: {linear: {parameters: {unheard_of: 1}}}"),
+        ("comparison", "benchmarks/results/fields.csv", "other,columns"),
     ],
 )
 def test_a_copy_stays_at_its_version_if_an_edited_chapter_could_not_run_in_the_new(
-    tmp_path, monkeypatch, capsys, changed, text
+    tmp_path, monkeypatch, capsys, chapter, changed, text
 ):
     copy, newer = tmp_path / "copy", tmp_path / "newer"
     lay_out(copy)
-    with (copy / "notebooks/draw/linear.py").open("a") as file:
+    with (copy / f"notebooks/draw/{chapter}.py").open("a") as file:
         file.write("\n")
     newer.write_text(text)
     files = reproduce.source_files() | dict.fromkeys([changed, "Snakefile"], newer)
     monkeypatch.setattr(reproduce, "source_files", lambda: dict(files))
     assert lay_out(copy) == 0
-    assert f"changes {changed}, which your linear needs" in capsys.readouterr().out
+    assert f"changes {changed}, which your {chapter} needs" in capsys.readouterr().out
     assert text not in [(copy / name).read_text() for name in (changed, "Snakefile")]
 
 

@@ -5,9 +5,13 @@ A chapter's notebook and scripts hand each other tables, so they only work in on
 
 import re
 from collections.abc import Mapping
+from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 import yaml
+
+from gradlearn._sources import SOURCES
 
 SOURCE = re.compile(r"notebooks/(?:(?:measure|draw|claims)/)?(\w+)\.(?:py|ipynb)")
 REFERENCE = re.compile(r"reference/(\w+?)(?:_full)?/.*")
@@ -35,12 +39,18 @@ def clashes(folder: Path, chapter: str, changing: Mapping[str, Path | None]) -> 
         for name in CONFIGS
         if (new := changing.get(name)) and notebook.is_file() and _sets_more(new, notebook)
     ]
-    return [name for name in helpers if name in changing] + configs
+    patterns = _entry(SOURCES / "config.yaml", chapter).get("inputs", [])
+    data = [name for name in changing if any(fnmatch(name, each) for each in patterns)]
+    return [name for name in helpers if name in changing] + configs + data
+
+
+def _entry(config: Path, chapter: str) -> dict[str, Any]:
+    return dict(yaml.safe_load(config.read_bytes())["experiments"].get(chapter, {}))
 
 
 def _sets_more(config: Path, notebook: Path) -> bool:
     """Tell whether a configuration sets a parameter that the notebook does not have."""
-    entry = yaml.safe_load(config.read_bytes())["experiments"].get(notebook.stem, {})
+    entry = _entry(config, notebook.stem)
     text = notebook.read_text("utf-8", errors="replace")
     names = entry.get("parameters", {}) | entry.get("full", {})
     return not all(re.search(rf'(?:"|\\n){name} ?[=:]', text) for name in names)
