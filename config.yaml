@@ -89,7 +89,7 @@ experiments:
       preprocessing: log
       false_discovery_rate: 0.05
     inputs: [data/leukemia/*]
-    full: {}
+    full: {files: null}
 
   graphical_models:
     title: Graphical models of the outer product
@@ -111,7 +111,7 @@ experiments:
       n_folds: 5
       n_splits: 5
       false_discovery_rate: 0.05
-    full: {self_tuned_graph: true}
+    full: {self_tuned_graph: true, files: null, gene_sets: null, second_cohort: null}
     inputs: [data/prostate/*]
     resources: {runtime: 15}
 

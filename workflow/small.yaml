@@ -49,6 +49,7 @@ experiments:
       ridges: [0.1]
       n_shuffles: 1
       n_permutations: 19
+      n_refits: 2
       n_spots: 60
     full:
       n_spots: null

@@ -1,4 +1,6 @@
-"""Graphs of the prostate data with their checks, a planted control, and tests of pathways."""
+"""Graphs of the genes and of the pathways, with their checks and planted controls."""
+
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -6,44 +8,39 @@ from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import scale
 
-from gradlearn import GradientRegressor, gradient_wavelets, graph_stability
+from gradlearn import gradient_wavelets, graph_stability
 from gradlearn.compendium import Table
+from gradlearn.graphs.halves import permute
 
-from ._genes import averaged
 from ._graphs import GRAPH, ClassMeans, check_tables
-from ._studies import GradientsOnly, entries, stacked
+from ._studies import GradientsOnly, entries
 
 
-def graph_tables(X, y, groups, taylor, tuned, hallmark, n_clusters, ridges, options):
+def graph_tables(study, contrast, sets, taylor, tuned, n_clusters, ridges, options):
     taylor = GradientsOnly(**taylor.get_params())
-    pair = np.isin(y, [0, 2])
+    X, y, groups = study.X, study.samples["stage"].to_numpy(), study.groups.to_numpy()
+    pair = study.y.isin(contrast).to_numpy()
     two_stages = X[pair], y[pair], groups[pair]
     yield ridge_sweep(taylor, two_stages, ridges, options)
 
-    standard = scale(X.to_numpy())
-    cluster = KMeans(n_clusters, n_init=3, random_state=options["random_state"]).fit_predict(
-        standard.T
-    )
-    yield cluster_table(standard, X.columns, cluster)
-    pools = {"Clusters": {f"cluster {k + 1}": cluster == k for k in range(n_clusters)}}
-    pools |= {"Hallmark pathways": hallmark} if hallmark else {}
+    if sets:
+        pools, scores = "Pathways", study.by_set(sets).X
+    else:
+        pools, scores = "Clusters", cluster_scores(X, n_clusters, options["random_state"])
+    scores, few = (scores - scores.mean()) / scores.std(), options | {"n_variables": n_clusters}
+    outer, pooled = (clone(taylor).fit(Z.to_numpy(), y).outer_product_ for Z in (X, scores))
 
     views = {
-        "Benign against primary": (taylor, two_stages, options),
-        "Four stages": (taylor, (X, y, groups), options),
+        "Genes, two stages": (taylor, two_stages, options),
+        "Genes": (taylor, (X, y, groups), options),
     }
     if tuned is not None:
-        views["Four stages, self-tuned"] = (tuned, (X, y, groups), options | {"n_splits": 2})
-    for name, members in pools.items():
-        scores = {pool: scale(standard[:, spots].mean(axis=1)) for pool, spots in members.items()}
-        views[name] = (
-            taylor,
-            (pd.DataFrame(scores), y, groups),
-            options | {"n_variables": n_clusters},
-        )
-    outer = clone(taylor).fit(X.to_numpy(), y).outer_product_
-    views["Planted control"] = (taylor, planted(X, y, groups, outer, options), options)
-
+        views["Genes, self-tuned"] = (tuned, (X, y, groups), options | {"n_splits": 2})
+    views |= {
+        "Planted genes": (taylor, planted(X, y, groups, outer, options), options),
+        pools: (taylor, (scores, y, groups), few),
+        f"Planted {pools.lower()}": (taylor, planted(scores, y, groups, pooled, few), few),
+    }
     checks = {
         name: graph_stability(model, *data, n_modules=3, **chosen)
         for name, (model, data, chosen) in views.items()
@@ -56,23 +53,35 @@ def graph_tables(X, y, groups, taylor, tuned, hallmark, n_clusters, ridges, opti
     columns = GRAPH | {"overlap": "Mean share of the edges that repeat between halves"}
     frame = pd.DataFrame(rows, columns=list(columns))
     yield Table("mean_checks", frame, "The same check on the stage means' covariance.", columns)
-    yield scales(outer, checks["Four stages"].graph)
+    yield scales(pooled, checks[pools].graph)
+
+
+def cluster_scores(X, n_clusters, seed):
+    """The mean of each cluster of co-expressed genes, named after the gene most like it."""
+    standard, scores = scale(X.to_numpy()), {}
+    cluster = KMeans(n_clusters, n_init=3, random_state=seed).fit_predict(standard.T)
+    for k in np.unique(cluster):
+        members = standard[:, cluster == k]
+        nearest = np.argmax(members.mean(axis=1) @ members)
+        scores[f"Around {X.columns[cluster == k][nearest]}"] = members.mean(axis=1)
+    return pd.DataFrame(scores)
 
 
 def planted(X, y, groups, outer, options):
-    """The real samples with permuted stages, and a module of spots raised in each later stage.
+    """The real samples with permuted stages, and a module of variables raised in each later stage.
 
-    The shifts run from half to one and a half times the typical one of the real leading spots.
+    The shifts run from half to one and a half times the typical one of the real leading variables.
     """
-    rng, size = np.random.default_rng(options["random_state"]), max(options["n_variables"] // 3, 1)
+    rng, count = np.random.default_rng(options["random_state"]), y.max()
+    size = max(min(options["n_variables"], X.shape[1]) // count, 1)
     leaders = X.iloc[:, outer.ranking()[: options["n_variables"]]]
     shifts = np.median(np.ptp(leaders.groupby(y).mean(), axis=0)) * np.linspace(0.5, 1.5, size)
-    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
-    stages = rng.permutation(y[first])[group]
+    stages = permute(y, np.unique(groups, return_inverse=True)[1], rng)
     values, names = X.to_numpy(copy=True), X.columns.to_numpy(dtype=object, copy=True)
-    for stage, spots in enumerate(rng.permutation(X.shape[1])[: 3 * size].reshape(3, size), 1):
-        values[np.ix_(stages == stage, spots)] += shifts
-        names[spots] = [f"Planted {'ABC'[stage - 1]}{k}" for k in range(size, 0, -1)]
+    modules = rng.permutation(X.shape[1])[: count * size].reshape(-1, size)
+    for stage, (letter, columns) in enumerate(zip(ascii_uppercase, modules, strict=False), 1):
+        values[np.ix_(stages == stage, columns)] += shifts
+        names[columns] = [f"Planted {letter}{k}" for k in range(size, 0, -1)]
     return pd.DataFrame(values, columns=names), stages, groups
 
 
@@ -94,22 +103,7 @@ def ridge_sweep(taylor, data, ridges, options):
         "share": "Share of the edges that both halves have",
     }
     frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("ridges", frame, "The graph of benign against primary, at each ridge.", columns)
-
-
-def cluster_table(standard, names, cluster):
-    rows = []
-    for k in np.unique(cluster):
-        members = standard[:, cluster == k]
-        nearest = np.argsort(-members.mean(axis=1) @ members)[:10]
-        rows.append((k + 1, members.shape[1], " ".join(names[cluster == k][nearest])))
-    columns = {
-        "cluster": "Its number",
-        "spots": "Its size",
-        "most_central": "The ten spots most like its mean",
-    }
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("clusters", frame, "Clusters of co-expressed spots.", columns)
+    return Table("ridges", frame, "The graph of two stages, at each ridge.", columns)
 
 
 def scales(outer, graph):
@@ -123,44 +117,10 @@ def scales(outer, graph):
         relative = entries(power / np.abs(power).max(), order, order)
         frames.append(relative.assign(length=2**j, rank=basis.shape[1]))
     columns = {
-        "row": "One spot; they are ordered by module",
+        "row": "One pool of genes; they are ordered by module",
         "column": "The other",
         "value": "The entry over the largest off the diagonal; zero on the diagonal",
         "length": "The path length: the operator's power",
         "rank": "Size of the basis that holds it",
     }
-    return Table("powers", pd.concat(frames), "Three scales of the graph of four stages.", columns)
-
-
-def pathways(parts, pools, n_permutations, seed):
-    membership = np.array(list(pools.values()))
-
-    def leanings(X, later):
-        """Each pathway's sum of the unit mean gradient, and of the unit difference of means."""
-        slope = (
-            GradientRegressor(1, residual="taylor", tol=1e-3).fit(X, later).gradient(X).mean(axis=0)
-        )
-        shift = X[later].mean(axis=0) - X[~later].mean(axis=0)
-        return [membership @ vector / np.linalg.norm(vector) for vector in (slope, shift)]
-
-    rng, tests = np.random.default_rng(seed), {}
-    for name, part in parts.items():
-        X, y = averaged(*part)
-        later = y == y.max()
-        labellings = [later] + [rng.permutation(later) for _ in range(n_permutations)]
-        sums = np.array([leanings(X, labelling) for labelling in labellings])
-        z = (sums - sums.mean(axis=0)) / sums.std(axis=0)
-        p = (np.abs(z).max(axis=2, keepdims=True) >= np.abs(z[0])).mean(axis=0)
-        tests[name] = pd.DataFrame(
-            {"pathway": list(pools), "z": z[0, 0], "p": p[0], "means_z": z[0, 1], "means_p": p[1]}
-        )
-    columns = {
-        "transition": "Two successive stages",
-        "pathway": "A Hallmark gene set",
-        "z": "The unit mean gradient's sum over the set, standardised over the permutations",
-        "p": "Share of the permutations in which any set's is as large",
-        "means_z": "z for the difference of means",
-        "means_p": "p for the difference of means",
-    }
-    frame = stacked(tests, "transition")
-    return Table("leanings", frame, "One row per transition and pathway.", columns)
+    return Table("powers", pd.concat(frames), "Three scales of the graph of pools.", columns)
