@@ -22,7 +22,7 @@ def transitions(leaders, gene_list):
     listed = set(zip(gene_list["transition"], gene_list["gene"], strict=True))
     passed = [pair in listed for pair in zip(leaders["transition"], leaders["gene"], strict=True)]
     top = leaders.assign(name=leaders["gene"], passed=passed, simple=leaders["means_rank"] <= 50)
-    return _leaders(top, "On the list", "Among the 50 largest differences of means", aspect=1.05)
+    return _leaders(top, "On the list", "Among the 50 largest differences of means")
 
 
 def second_cohort(cohort_genes):
@@ -166,7 +166,7 @@ def pathway_gradients(pathway_leaders, pathway_tests):
         simple=top["means_rank"] <= 8,
     )
     labels = "Beyond both nulls", "Among the eight largest differences of means"
-    return _leaders(top, *labels, stacked=True, width=0.7, aspect=0.3)
+    return _leaders(top, *labels, stacked=True, width=0.7)
 
 
 def ridge(ridges):
@@ -229,7 +229,7 @@ def scales(powers):
         plots.heatmap(ax, power, label=label, aspect="auto")
         labels = [f"{_pathway(name)} ({k})" for k, name in enumerate(names, 1)]
         ax.set_yticks(numbers, map(plots.literal, labels))
-        ax.set_xticks(numbers[1::2], numbers[1::2] + 1)
+        ax.set_xticks(numbers[2::3], numbers[2::3] + 1)
         ax.set(title=f"k = {length}, rank {rank}")
     plots.letter(axes)
     return figure
@@ -240,7 +240,7 @@ def _leaders(table, filled, dotted, stacked=False, **layout):
     groups = table.groupby("transition", sort=False)
     shape = (len(groups), 1) if stacked else (1, len(groups))
     figure, axes = plots.panels(*shape, squeeze=False, **layout)
-    figure.set_figheight(min(figure.get_figheight(), 2.5 * axes[0, 0].get_gridspec().nrows))
+    figure.set_figheight(axes[0, 0].get_gridspec().nrows * (0.6 + 0.14 * groups.size().max()))
     colour = plots.look("Self-tuned")["color"]
     dot = {"color": "k", "marker": "o", "linestyle": "", "markersize": 2.5}
     for ax, (name, top) in zip(axes.flat, groups, strict=True):
@@ -269,7 +269,7 @@ def _named_panels(count, n_rows):
     figure, axes = plots.panels(1, count, squeeze=False, min_width=2.2)
     figure.set_figheight(axes[0, 0].get_gridspec().nrows * (0.6 + 0.13 * n_rows))
     for ax in axes[0]:
-        ax.tick_params(labelleft=ax.get_subplotspec().is_first_col())
+        ax.tick_params("y", labelleft=ax.get_subplotspec().is_first_col(), labelsize="x-small")
     return figure, list(axes[0])
 
 
