@@ -133,12 +133,14 @@ def test_no_weights_on_a_grid_do_better(seed):
         )
 
     grid = [np.array([a, b, 20 - a - b]) / 20 for a in range(21) for b in range(21 - a)]
-    assert objective(weigh(scores, costs, response)) <= min(map(objective, grid)) + 1e-5
+    assert (
+        objective(weigh(scores, costs, np.zeros(3), response)) <= min(map(objective, grid)) + 1e-5
+    )
 
 
 def test_without_evidence_the_cheapest_share_the_weight():
     response = Numbers(np.random.default_rng(0).normal(size=40))
-    weights = weigh(np.zeros((3, 40, 1)), np.array([1.0, 1.0, 20.0]), response)
+    weights = weigh(np.zeros((3, 40, 1)), np.array([1.0, 1.0, 5.0]), np.eye(3)[2], response)
     assert_allclose(weights, [0.5, 0.5, 0], atol=1e-3)
 
 

@@ -52,6 +52,11 @@ class Kind:
     scouts: bool = False  # it is tried on every way to measure the columns
     second_guess: bool = True  # it is tried on the warped columns even if those do not lead
 
+    @property
+    def picks(self) -> bool:
+        """Whether it keeps a few variables or directions, and drops the others."""
+        return self.richness > 1 or self.scales is significant
+
     def cost(self, n: int, p: int, other_columns: bool) -> float:
         """The log likelihood that it must gain on held-out rows, for n samples of p variables.
 

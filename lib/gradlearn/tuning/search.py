@@ -126,7 +126,9 @@ class Search:
     def weights(self) -> dict[Trial, float]:
         """The trials that make up the average."""
         scores = np.array([trial.scores for trial in self.finished])
-        weights = weigh(scores, np.array([trial.cost for trial in self.finished]), self.held_out)
+        costs = np.array([trial.cost for trial in self.finished])
+        picks = np.array([KINDS[trial.kind].picks for trial in self.finished])
+        weights = weigh(scores, costs, picks, self.held_out)
         return {
             t: float(weight) for t, weight in zip(self.finished, weights, strict=True) if weight
         }

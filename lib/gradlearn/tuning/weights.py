@@ -15,7 +15,9 @@ from scipy.special import softmax
 
 from gradlearn.tuning.responses import Response
 
-EVENNESS = 3.0  # where nothing is predicted; it falls with the best candidate's error
+# Both hold where nothing is predicted, and fall with the best candidate's error.
+EVENNESS = 8.0
+PICKING = 6.0  # the further cost of picking a few variables, which in noise is mostly luck
 GAINS = np.geomspace(0.02, 8, 30)
 
 
@@ -30,10 +32,16 @@ def gain(scores: np.ndarray, response: Response) -> float:
     return float(softmax(np.log(GAINS) - GAINS - losses) @ GAINS)
 
 
-def weigh(scores: np.ndarray, costs: np.ndarray, response: Response) -> np.ndarray:
-    """The weights (c) of candidates with these held-out ``scores`` (c, n, k). Most are zero."""
-    own = costs + np.array([response.loss(one) for one in scores]) / 2
-    evenness = EVENNESS * min(response.errors(one).mean() for one in scores)
+def weigh(
+    scores: np.ndarray, costs: np.ndarray, picks: np.ndarray, response: Response
+) -> np.ndarray:
+    """The weights (c) of candidates with these held-out ``scores`` (c, n, k). Many are zero.
+
+    ``picks`` (c) marks those that pick their variables or directions.
+    """
+    noise = min(response.errors(one).mean() for one in scores)
+    own = costs + PICKING * noise * picks + np.array([response.loss(one) for one in scores]) / 2
+    evenness = EVENNESS * noise
     own -= own.min()
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
