@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from gradlearn.analysis.covariates import LARGEST_SUBJECT
 from gradlearn.analysis.design import encode
 from gradlearn.analysis.figures import render
-from gradlearn.analysis.outcomes import OUTCOMES, Outcome
+from gradlearn.analysis.outcomes import OUTCOMES, Outcome, observed_columns
 from gradlearn.analysis.preparation import check_gaps
 from gradlearn.analysis.recoding import measurements, one_column_each
 from gradlearn.analysis.saved import SavedModel
@@ -43,26 +43,40 @@ class Predictions:
         return "\n".join(self.notes)
 
 
-def training_study(saved: SavedModel) -> dict[str, Any]:
-    """What the reader of a cohort must know of the study that was analysed."""
+def training_study(saved: SavedModel, event: Any = None) -> dict[str, Any]:
+    """What the reader of a cohort must know of the study, unless its `event` is another."""
+    if event is not None and saved.event is None:
+        raise InputError(f"--event is for a time to an event, which {quote(saved.target)} is not")
     covariates = saved.procedure.columns.covariates
     return {
         "categories": saved.categories
         | {name: known for name, known in covariates.items() if known},
         "covariates": list(covariates),
         "target": saved.target,
+        "event": saved.event if event is None else event,
         "task": saved.task,
         "classes": list(getattr(saved.procedure, "classes_", [])),
     }
 
 
 def predict_files(
-    saved: SavedModel, tables: list[str], *, target: str | None, impute: bool, **reading: Any
+    saved: SavedModel,
+    tables: list[str],
+    *,
+    target: str | None,
+    impute: bool,
+    event: str | None = None,
+    **reading: Any,
 ) -> Predictions:
-    known = training_study(saved)
+    known = training_study(saved, event)
     known["target"] = target or saved.target
     fitted = saved.procedure
     cohort = read_cohort(tables, fitted.columns.names, counts=fitted.counts, **known, **reading)
+    if saved.event and (target or event) and cohort.y is None:
+        raise InputError(
+            f"no sample has both the time {quote(known['target'])} and the status "
+            f"{quote(known['event'])}: name their columns with --target and --event"
+        )
     if target and cohort.y is None:
         raise InputError(f"--target {quote(target)} is in neither the table nor a sample sheet")
     return apply_model(saved, cohort, impute)
@@ -81,11 +95,11 @@ def apply_model(saved: SavedModel, cohort: Cohort, impute: bool) -> Predictions:
     seen = np.where(np.isnan(fitted.normalised(X)), np.nan, fitted.prepared(X))
     notes += [*steps, *_scale_notes(saved, seen), *_new_levels(saved, cohort)]
 
-    known = pd.Series(getattr(fitted, "classes_", []), name=saved.target)
-    outcome = OUTCOMES[saved.task](known, saved.reference)
+    labels = pd.Series(getattr(fitted, "classes_", []), name=saved.target)
+    outcome = OUTCOMES[saved.task](labels, saved.reference)
     table = outcome.predictions(fitted, X).rename_axis("sample")
-    if cohort.y is not None and cohort.y.notna().any():
-        table["observed"] = cohort.y.to_numpy()
+    if cohort.y is not None and (known := observed_columns(cohort.y))["observed"].notna().any():
+        table = table.assign(**known.set_axis(table.index))
         notes += outcome.cohort_score(table.dropna(subset="observed"))
     return Predictions(table, notes, outcome)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from gradlearn.analysis.design import design_matrix, find_levels, level_names
+from gradlearn.analysis.design import design_matrix, find_levels, level_names, one_column
 from gradlearn.readers import InputError, Study
 from gradlearn.readers.messages import count, listing, quote
 from gradlearn.trust.enough import LEAST_UNITS
@@ -30,7 +30,7 @@ def check_covariates(study: Study) -> Study:
         if _explained(_target(study), design_matrix(study.covariates[names])).max() > COINCIDES:
             raise InputError(
                 f"--adjust {listing(names)}: {'together these' if names[1:] else 'this'} "
-                f"coincide{'' if names[1:] else 's'} with the target {quote(study.y.name)}, so "
+                f"coincide{'' if names[1:] else 's'} with the target {quote(study.target)}, so "
                 "their effects cannot be told apart and adjusting would remove both"
             )
     kinds = (
@@ -40,7 +40,13 @@ def check_covariates(study: Study) -> Study:
     notes.append(f"Adjusted for {', '.join(kinds)}, as learned from the training samples.")
     for name, known in levels.items():
         subjects = pd.Series(level_names(study.covariates[name]), study.X.index, name=name)
-        if known and groups is None and subjects.value_counts().median() <= LARGEST_SUBJECT:
+        paired = known and subjects.value_counts().median() <= LARGEST_SUBJECT
+        if paired and study.task == "survival":
+            raise InputError(
+                f"--adjust {quote(name)}: its categories hold too few samples for a hazard each; "
+                "if it is the subject, name it in --groups instead"
+            )
+        if paired and groups is None:
             groups = subjects
             notes.append(
                 f"Samples with the same {quote(name)} are compared with each other, and stay "
@@ -82,16 +88,22 @@ def confounding_notes(study: Study) -> Iterator[str]:
 
 def subject_notes(study: Study) -> Iterator[str]:
     """Point out pairs and replicates that the options take no account of."""
+    can_pair = study.task != "survival"
     if study.groups is None:
+        uses = (
+            "--adjust for a paired design, or in --groups for replicates"
+            if can_pair
+            else "--groups"
+        )
         for name, column in study.annotations.items():
             sizes = column.value_counts()
             if len(sizes) >= LEAST_UNITS and sizes.nunique() == 1 < sizes.max() <= len(sizes) / 2:
                 yield (
                     f"Check: each {quote(name)} has {sizes.max()} samples. If it is the subject, "
-                    "name it in --adjust for a paired design, or in --groups for replicates."
+                    f"name it in {uses}."
                 )
         return
-    varies = (study.y.groupby(study.groups).nunique() > 1).mean() > 0.5
+    varies = can_pair and (study.y.groupby(study.groups).nunique() > 1).mean() > 0.5
     if varies and study.groups.name not in find_levels(study.covariates):
         yield (
             f"Check: the target varies within a {quote(study.groups.name)}; for a paired "
@@ -100,7 +112,7 @@ def subject_notes(study: Study) -> Iterator[str]:
 
 
 def _target(study: Study) -> np.ndarray:
-    columns = pd.get_dummies(study.y) if study.task == "classes" else study.y.to_frame()
+    columns = pd.get_dummies(study.y) if study.task == "classes" else one_column(study.y).to_frame()
     return columns.to_numpy(float)
 
 

@@ -1,12 +1,18 @@
-"""A study's covariates as the numbers that `core.adjustment` takes."""
+"""A study's covariates and outcome as the numbers that `core.adjustment` takes."""
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from gradlearn.estimators.times import excess_events, is_times
 from gradlearn.readers.messages import InputError, quote
 
 Levels = dict[str, list[str] | None]
+
+
+def one_column(y: pd.Series | pd.DataFrame) -> pd.Series:
+    """A study's y for checks and pictures, in which times stand as their martingale residuals."""
+    return pd.Series(excess_events(y), y.index, name="excess events") if is_times(y) else y
 
 
 def find_levels(covariates: pd.DataFrame | None) -> Levels:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
-from gradlearn.analysis.design import find_levels, level_names
+from gradlearn.analysis.design import find_levels, level_names, one_column
 from gradlearn.analysis.preparation import trend
 from gradlearn.analysis.procedure import Procedure
 from gradlearn.analysis.text import percent
@@ -16,6 +16,7 @@ from gradlearn.readers import Study
 from gradlearn.readers.messages import count, quote
 
 EXPLAINING = ["low", "high", "test", "partner", "given_others", "towards", "reference"]
+RATIOS = ["hazard_ratio", "hazard_ratio_low", "hazard_ratio_high", "hazard_ratio_per_sd"]
 WHY = {"shift": "shift", "bend": "bend or spread", "product": "product with "}
 
 
@@ -44,9 +45,11 @@ def tested_variables(
             weights=weights,
             random_state=seed,
         )
+    if study.task == "survival":
+        table = _with_hazard_ratios(table, pd.DataFrame(values, columns=names, copy=False))
     del values, weights
     adjusted = pd.DataFrame(fitted.prepared(X), study.X.index, names, copy=False)
-    direction = trend(adjusted, study.y, study.task == "classes")
+    direction = trend(adjusted, one_column(study.y), study.task == "classes")
     table.insert(0, direction.name, direction)
     if not study.indicators:
         return table
@@ -56,6 +59,23 @@ def tested_variables(
     table["p_value"] = (table["p_value"] * by_variable.size()).clip(upper=1)
     table["q_value"] = false_discovery_control(table["p_value"])
     return table
+
+
+def _with_hazard_ratios(tests: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
+    """A standard deviation is no step that a variable with two values can take."""
+    spreads = values.std().where(values.nunique() > 2)
+    logs = tests[["effect", "low", "high"]].assign(per_sd=tests["effect"] * spreads)
+    with np.errstate(over="ignore"):
+        return tests.join(np.exp(logs.set_axis(RATIOS, axis=1)))
+
+
+def _ratio_words(log: float, width: float) -> str:
+    """A hazard ratio, with the decimals that an interval of this width in logarithms needs."""
+    if np.isnan(log):
+        return ""
+    decimals = int(np.clip(1 - np.floor(np.log10(width)), 2, 12)) if 0 < width < 1 else 2
+    with np.errstate(over="ignore"):
+        return format(np.exp(log), f".{decimals}f" if -2 < log < 4 else ".3g")
 
 
 def join_tests(
@@ -70,7 +90,9 @@ def join_tests(
         table["name"] = table["feature"].map(names)
     ranks = ["rank_low", "rank_high", "rank"]
     table[ranks] = table[ranks].clip(upper=len(table))
-    last = [name for name in EXPLAINING if name in table]  # the older columns keep their places
+    last = [
+        name for name in EXPLAINING + RATIOS if name in table
+    ]  # the older columns keep their places
     return table[[*table.columns.drop(last), *last]].reset_index(drop=True)
 
 
@@ -98,12 +120,20 @@ def list_table(listed: pd.DataFrame) -> pd.DataFrame:
     for extra in ["name", "level"]:
         if extra in listed and listed[extra].any():
             table[extra] = listed[extra]
-    table["effect"] = listed["effect"].map("{:+.3g}".format)
+    effects, ratios = listed.filter(["effect", "low", "high"]), "hazard_ratio" in listed
+    words = effects.map("{:+.3g}".format)
+    if ratios:
+        widths = effects["high"] - effects["low"]
+        words = pd.DataFrame(
+            {k: list(map(_ratio_words, effects[k], widths)) for k in words}, table.index
+        )
+    table["hazard ratio" if ratios else "effect"] = words["effect"]
     if "low" in listed:
-        bounds = listed[["low", "high"]].map("{:+.3g}".format)
-        table["95% interval"] = (bounds["low"] + " to " + bounds["high"]).mask(
+        table["95% interval"] = (words["low"] + " to " + words["high"]).mask(
             listed["low"].isna(), ""
         )
+    if ratios:
+        table["per SD"] = listed["hazard_ratio_per_sd"].map("{:.2f}".format).replace("nan", "")
     if "towards" in listed:
         table["comparing"] = listed["towards"] + " − " + listed["reference"]
     table["q-value"] = np.maximum(listed["q_value"], np.finfo(float).tiny).map("{:.2g}".format)

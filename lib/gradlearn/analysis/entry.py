@@ -26,6 +26,7 @@ def analyze(
     X: Any,
     y: Any = None,
     *,
+    event: Any = None,
     covariates: Any = None,
     groups: Any = None,
     samples: pd.DataFrame | None = None,
@@ -60,7 +61,11 @@ def analyze(
     X : DataFrame or array of shape (n, p), or a study from ``read_study``
         A row for each sample. A study brings its own y, covariates and groups.
     y : n values, or the name of a column of X or of ``samples``
-        Classes or numbers. A Series is joined to X by its index.
+        Classes, numbers or times. A Series is joined to X by its index.
+    event : n values or the name of a column, optional
+        Whether each time in y ended in the event or was censored. Where the values do not speak for
+        themselves, add those of the event to the name: ``"status=2"``. In place of both, y may be a
+        DataFrame with the columns ``time`` and ``event``, or scikit-survival's structured array.
     covariates : DataFrame, Series, array or names of columns, optional
         What to adjust for, as ``--adjust`` does: batch or age, and in a paired design the subject.
     groups : n values or the name of a column, optional
@@ -91,7 +96,7 @@ def analyze(
     fdr : float
         The false discovery rate of the list.
     quick : bool
-        Fit at default settings in place of self-tuning.
+        Fit at default settings in place of self-tuning. Not for a time to an event.
     splits, jobs, seed : int
         The number of splits into halves, of fits to run side by side, and the random seed.
     verbose : bool
@@ -116,7 +121,7 @@ def analyze(
     reading: dict[str, Any] = {"task": task, "classes": classes, "categorical": categorical}
     reading |= {"numeric": numeric, "drop": drop, "drop_unlabelled": drop_unlabelled}
     reading["id_column"] = id_column
-    fields = {"covariates": covariates, "groups": groups, "samples": samples}
+    fields = {"event": event, "covariates": covariates, "groups": groups, "samples": samples}
     options: dict[str, Any] = {"counts": bool(counts), "clip": _limits(clip), "log": bool(log)}
     options |= {"impute": bool(impute), "standardize": bool(standardize), "quick": bool(quick)}
     options |= _numbers(fdr, splits=splits, jobs=jobs, seed=seed)
@@ -130,8 +135,11 @@ def analyze(
         raise InputError("give y: the outcome's values, or the name of its column")
     else:
         study = make_study(X, y, **fields, **reading)
-    if study.task == "survival":
-        raise InputError("the analysis takes classes or a number, and y is a time to an event")
+    if study.task == "survival" and quick:
+        raise InputError(
+            "a time to an event has only the self-tuned model: leave out --quick, and use "
+            "--splits 2 for a shorter run"
+        )
     options["reference"] = _reference(study, reference)
     study, variable_names = with_names(study, names, encoding)
     study, recoding = prepare_recoded(study, **given(options, PREPARING))

@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
-from gradlearn.analysis import held_out_figures, variable_figures
+from gradlearn.analysis import held_out_figures, survival_figures, variable_figures
 from gradlearn.analysis.effects import informative
 from gradlearn.analysis.variable_figures import Labels
 from gradlearn.graphs import GraphStability
@@ -69,6 +69,11 @@ def _probabilities(found: "Findings") -> Figure:
     return held_out_figures.probability_figure(found.tables["figures/probabilities"])
 
 
+def _survival(found: "Findings") -> Figure:
+    curves, target = found.tables["figures/survival"], found.record["study"]["target"]
+    return survival_figures.risk_figure(curves, target)
+
+
 def _ranking(found: "Findings") -> Figure:
     best, top = found.tables["figures/ranking"], found.record["study"]["top"]
     return variable_figures.ranking(best, top, len(found.ranking), labels(found))
@@ -76,7 +81,7 @@ def _ranking(found: "Findings") -> Figure:
 
 def _values(found: "Findings") -> Figure:
     shown, outcome = found.indexed("figures/values"), found.outcome
-    return variable_figures.heat_map(shown, outcome.y, outcome.classes, labels(found))
+    return variable_figures.heat_map(shown, outcome.shown, outcome.classes, labels(found))
 
 
 def _projection(found: "Findings") -> Figure:
@@ -86,7 +91,7 @@ def _projection(found: "Findings") -> Figure:
     )
     eigenvalues = np.array(found.record["study"]["eigenvalues"])
     return held_out_figures.projection(
-        seen, unseen if unseen.size else None, outcome.y, outcome.classes, eigenvalues
+        seen, unseen if unseen.size else None, outcome.shown, outcome.classes, eigenvalues
     )
 
 
@@ -104,6 +109,7 @@ DRAWINGS: dict[str, Callable[["Findings"], Figure]] = {
     "effects": _effects,
     "performance": _performance,
     "probabilities": _probabilities,
+    "survival": _survival,
     "ranking": _ranking,
     "values": _values,
     "projection": _projection,

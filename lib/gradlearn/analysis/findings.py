@@ -14,10 +14,10 @@ from matplotlib.figure import Figure
 from gradlearn.analysis import cohort, figures, report, verdicts
 from gradlearn.analysis.discoveries import list_finding
 from gradlearn.analysis.folder import read_folder, write_folder
-from gradlearn.analysis.outcomes import OUTCOMES, Outcome
+from gradlearn.analysis.outcomes import Outcome, outcome_in
 from gradlearn.analysis.run import replacing
 from gradlearn.analysis.saved import SavedModel
-from gradlearn.readers import make_cohort
+from gradlearn.readers import InputError, make_cohort
 from gradlearn.trust import Performance
 
 
@@ -70,8 +70,8 @@ class Findings:
     @cached_property
     def outcome(self) -> Outcome:
         facts = self.record["study"]
-        y = self.indexed("projection")["observed"].rename(facts["target"])
-        return OUTCOMES[self.record["task"]](y, facts["reference"])
+        table = self.indexed("projection")
+        return outcome_in(table, self.record["task"], facts["target"], facts["reference"])
 
     @cached_property
     def saved_model(self) -> SavedModel:
@@ -118,32 +118,45 @@ class Findings:
         Variables are matched by name. Any covariates are looked up in ``covariates``, in the sample
         sheet ``samples`` or in X. With ``impute``, missing variables and gaps take their training
         means. The result has the columns of ``gradlearn predict``: ``predicted``, and each class's
-        probability. Whatever that command would flag with "Check:" is a warning.
+        probability or the chances of survival. Whatever that command would flag with "Check:" is a
+        warning.
         """
-        table = self._applied(X, None, covariates, samples, impute).table
+        table = self._applied(X, None, None, covariates, samples, impute).table
         if labels := self.record.get("labels"):
             table["predicted"] = table["predicted"].map(labels)
         is_whole = isinstance(X, pd.DataFrame) and len(X) == len(table)
         return table.set_axis(X.index) if is_whole else table
 
     def score(
-        self, X: Any, y: Any, *, covariates: Any = None, samples: Any = None, impute: bool = False
+        self,
+        X: Any,
+        y: Any,
+        *,
+        event: Any = None,
+        covariates: Any = None,
+        samples: Any = None,
+        impute: bool = False,
     ) -> cohort.Predictions:
         """Predict a second cohort whose outcomes y are known, as ``gradlearn predict`` does.
 
         Printing the result gives the scores. It also has a ``table`` and a ``figure(width)``.
+        For a time to an event, y and ``event`` are as in `analyze`.
         """
-        return self._applied(X, y, covariates, samples, impute)
+        return self._applied(X, y, event, covariates, samples, impute)
 
     def _applied(
-        self, X: Any, y: Any, covariates: Any, samples: Any, impute: bool
+        self, X: Any, y: Any, event: Any, covariates: Any, samples: Any, impute: bool
     ) -> cohort.Predictions:
         saved = self.saved_model
-        known = cohort.training_study(saved)
+        known = cohort.training_study(saved, event)
         known["adjusted"] = known.pop("covariates")
         del known["target"]  # labels count only if they are given as y
+        if y is None:
+            del known["event"]
         names = saved.procedure.columns.names
         new = make_cohort(X, names, y=y, covariates=covariates, samples=samples, **known)
+        if y is not None and new.y is None and saved.event:
+            raise InputError("no sample has both a time and a status: give y and event")
         predictions = cohort.apply_model(saved, new, impute)
         for note in predictions.notes:
             if note.startswith("Check:"):

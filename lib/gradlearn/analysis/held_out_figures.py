@@ -27,7 +27,9 @@ def class_ticks(labels: list[str]) -> list[str]:
 
 def method_names(performance: Performance) -> dict[str, str]:
     by_covariates = performance.adjusted and "rmse" in performance.table
-    names = METHODS | ({"chance": "Covariates"} if by_covariates else {})
+    names = (
+        METHODS | performance.outcome.names | ({"chance": "Covariates"} if by_covariates else {})
+    )
     return {method: names[method] for method in performance.table.index}
 
 
@@ -56,6 +58,13 @@ def errors(performance: Performance) -> Figure:
         axes[2].set(
             title="c  Ranking by probability", xlabel="Area under the ROC curve", xlim=(0, 1)
         )
+    return fig
+
+
+def concordances(performance: Performance) -> Figure:
+    fig, ax = plots.panels(width=0.5, aspect=0.5)
+    measure_bars(ax, performance, "concordance", ["low", "high"])
+    ax.set(xlabel="Held-out concordance", xlim=(0, 1))
     return fig
 
 

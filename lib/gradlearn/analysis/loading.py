@@ -10,8 +10,8 @@ from gradlearn.analysis.preparation import prepare_recoded
 from gradlearn.analysis.recoding import Recoding
 from gradlearn.readers import Study, read_names, read_study
 
-READING = """target samples id_column groups drop drop_unlabelled task samples_in sheet decimal
-    encoding categorical numeric classes layer counts""".split()  # noqa: SIM905
+READING = """target event samples id_column groups drop drop_unlabelled task samples_in sheet
+    decimal encoding categorical numeric classes layer counts""".split()  # noqa: SIM905
 PREPARING = ["clip", "log", "impute", "standardize", "counts"]
 FITTING = ["reference", "fdr", "quick", "splits", "jobs", "seed"]
 

@@ -12,7 +12,7 @@ from gradlearn.analysis import effects, results, verdicts
 from gradlearn.analysis.discoveries import join_tests, tested_variables
 from gradlearn.analysis.findings import Findings
 from gradlearn.analysis.held_out_figures import held_out_coordinates
-from gradlearn.analysis.outcomes import OUTCOMES, Outcome
+from gradlearn.analysis.outcomes import Outcome, observed_columns, outcome_in
 from gradlearn.analysis.plan import Plan, plan_resampling
 from gradlearn.analysis.preparation import missing_cells
 from gradlearn.analysis.procedure import Columns, Procedure
@@ -35,12 +35,13 @@ def measure(
 ) -> Findings:
     """`options` are those of `analyze` for preparing and fitting."""
     study = _with_copies_grouped(study)
-    outcome = OUTCOMES[study.task](study.y, options["reference"])
+    outcome = outcome_in(observed_columns(study.y), study.task, study.target, options["reference"])
     too_few = _too_few(study, outcome)
-    quick = options["quick"] or bool(too_few)
+    quick = (options["quick"] or bool(too_few)) and outcome.one_fit is not None
     plan = plan_resampling(study, quick=quick, splits=options["splits"], jobs=options["jobs"])
     run = _Run(study, outcome, plan, options, verbose)
-    run.note(*study.notes, "Quick fit at default settings." if too_few else plan.note)
+    alone = "Quick fit at default settings." if quick else "Self-tuned fit."
+    run.note(*study.notes, alone if too_few else plan.note)
     fitted = run.fit(quick)
     tests = run.test(fitted)
     with warnings.catch_warnings():
@@ -182,7 +183,7 @@ class _Run:
         else:
             tables["figures/ranking"] = best
         tables["figures/values"] = z_scores(
-            effects.leading_values(fitted, X, best["feature"]), self.study.y
+            effects.leading_values(fitted, X, best["feature"]), self.outcome.shown
         )
         if len(listed):
             values = effects.listed_values(fitted, X, listed.nsmallest(CURVES, "p_value"))
@@ -198,7 +199,9 @@ class _Run:
         seen = fitted.project(self.X)
         directions = [f"direction_{k + 1}" for k in range(seen.shape[1])]
         projection = pd.DataFrame(seen, self.X.index.rename("sample"), directions)
-        projection.insert(0, "observed", self.study.y)
+        projection = pd.concat([observed_columns(self.study.y), projection], axis=1).rename_axis(
+            "sample"
+        )
         if performance is not None:
             unseen = held_out_coordinates(seen, performance)
             projection[[f"held_out_{direction}" for direction in directions]] = unseen

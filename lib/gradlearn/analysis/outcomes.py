@@ -9,30 +9,49 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from gradlearn import plots
-from gradlearn.analysis import held_out_figures, variable_figures
+from gradlearn.analysis import held_out_figures, survival_figures, variable_figures
+from gradlearn.analysis.design import one_column
+from gradlearn.analysis.preparation import HAZARD_LIMITS
 from gradlearn.analysis.procedure import Procedure
 from gradlearn.analysis.variable_figures import Labels
+from gradlearn.core.cox import Cox
 from gradlearn.core.intervals import wilson
 from gradlearn.estimators.fixed import GradientClassifier, GradientRegressor
+from gradlearn.estimators.survival import GradientSurvivalCV
+from gradlearn.estimators.times import as_records
 from gradlearn.estimators.tuned import GradientClassifierCV, GradientRegressorCV
 from gradlearn.readers.messages import count, listing, quote
 from gradlearn.trust import Performance
 from gradlearn.trust import outcomes as scoring
+from gradlearn.trust.significance import Z_95
 
 MOST_MISTAKES_NAMED = 10
+EVENTS_TO_SCORE = 5
 
 
 @dataclass(frozen=True)
 class Outcome(ABC):
-    """A study's `y`, with the class that effects are measured against if one was named."""
+    """A study's `y`, with any class that effects are measured against, or its times' events."""
 
     y: pd.Series
     reference: str | None = None
+    event: pd.Series | None = None
 
     classes: ClassVar[bool] = False
     one_fit: ClassVar[Any]
     self_tuned: ClassVar[Any]
     performance_caption: ClassVar[str]
+    baseline: ClassVar[str] = "Ridge regression"
+    quantity: ClassVar[str] = "outcome"  # what the gradient is that of
+    shift: ClassVar[str] = "a difference between class means, or a straight trend with a number"
+    effect_name: ClassVar[str] = "effect"
+    leading_caption: ClassVar[str] = "Each point is a sample."
+    shown_caption: ClassVar[str] = ""
+
+    @property
+    def shown(self) -> pd.Series:
+        """The one column by which figures colour and order the samples."""
+        return self.y
 
     @abstractmethod
     def about(self) -> str:
@@ -76,6 +95,10 @@ class Outcome(ABC):
 
     def held_out_figure(self, performance: Performance) -> Figure:
         return held_out_figures.errors(performance)
+
+    def score_meanings(self, performance: Performance) -> list[str]:
+        """What the columns of `scores` mean, where that is not common knowledge."""
+        return []
 
     def held_out_remarks(self, performance: Performance) -> list[str]:
         return []
@@ -140,6 +163,7 @@ class Classes(Outcome):
         "(a) The share of samples whose most probable class is wrong, with its approximate 95% "
         "interval. (b) The gradient model's predicted classes against the true ones."
     )
+    leading_caption = "Each point is a sample. A black line marks each class's median."
 
     @property
     def labels(self) -> list[str]:
@@ -192,6 +216,14 @@ class Classes(Outcome):
         columns["error"] = _with_interval(rows, "error", "", ".1%")
         columns["error, classes weighted equally"] = rows["balanced_error"].map("{:.1%}".format)
         return _score_table(performance, columns)
+
+    def score_meanings(self, performance: Performance) -> list[str]:
+        return [
+            "The area under the ROC curve is the chance that a sample of a class gets a higher "
+            "probability of that class than another sample does: 0.5 is guessing, and 1 is "
+            "perfect. The Brier score is the mean squared error of the probabilities, so lower "
+            "is better."
+        ] * ("brier" in performance.table)
 
     def held_out_tables(self, performance: Performance) -> dict[str, pd.DataFrame]:
         curves = held_out_figures.probability_table(performance.predictions, self.reference)
@@ -278,7 +310,124 @@ class Classes(Outcome):
         return fig
 
 
-OUTCOMES: dict[str, type[Outcome]] = {"number": Numbers, "classes": Classes}
+class Times(Outcome):
+    one_fit, self_tuned = None, GradientSurvivalCV
+    baseline, quantity = "Cox's regression with a ridge penalty", "log hazard"
+    shift, effect_name = "a straight trend in the log hazard", "hazard ratio"
+    performance_caption = "The held-out concordance, with its approximate 95% interval."
+    leading_caption = "Each Kaplan-Meier curve follows the samples in one range of the variable."
+    shown_caption = (
+        " A sample's excess events are its event, 1 or 0, less the number expected by its time: "
+        "near 1 for an early event, and lowest for a long time without one."
+    )
+
+    @property
+    def times(self) -> pd.DataFrame:
+        return pd.DataFrame({"observed": self.y, "event": self.event})
+
+    @property
+    def shown(self) -> pd.Series:
+        return one_column(self.times.rename(columns={"observed": "time"}))
+
+    def about(self) -> str:
+        events = int(self.times["event"].sum())
+        return (
+            f"a time to an event, from {self.y.min():g} to {self.y.max():g}, with "
+            f"{count(events, 'event')} and {len(self.y) - events:,} censored. The hazard is the "
+            f"rate of the event among those who have not yet had it. {HAZARD_LIMITS}"
+        )
+
+    def effect(self, logs: bool) -> str:
+        return (
+            f"the factor on the hazard for each {'doubling' if logs else 'unit'} of the variable, "
+            "in Cox's regression on it and any covariates: above 1, the event comes sooner. "
+            "“Per SD” is the factor for one standard deviation"
+        )
+
+    def effect_axis(self, logs: bool) -> str:
+        return f"Log hazard ratio per {'doubling' if logs else 'unit'} of the variable"
+
+    def curve_unit(self) -> str:
+        return "Log hazard ratio"
+
+    def scores(self, performance: Performance) -> pd.DataFrame:
+        shares = _with_interval(performance.table, "concordance", "", ".3f")
+        return _score_table(performance, {"concordance": shares})
+
+    def score_meanings(self, performance: Performance) -> list[str]:
+        return [
+            "Take the pairs of samples in which one is known to have had the event first. The "
+            "concordance is the share of them in which that one has the higher predicted risk: "
+            "0.5 is guessing, and 1 is perfect."
+        ]
+
+    def held_out_tables(self, performance: Performance) -> dict[str, pd.DataFrame]:
+        curves = survival_figures.risk_table(held := performance.predictions, held["model"])
+        return super().held_out_tables(performance) | {"survival": curves}
+
+    def held_out_figure(self, performance: Performance) -> Figure:
+        return held_out_figures.concordances(performance)
+
+    def held_out_remarks(self, performance: Performance) -> list[str]:
+        return [_risk_groups(performance.predictions, "model")]
+
+    def leading_figure(self, values: pd.DataFrame, labels: Labels) -> Figure:
+        return survival_figures.by_variable(values, self.times, str(self.y.name), labels)
+
+    def predictions(self, fitted: Procedure, X: pd.DataFrame) -> pd.DataFrame:
+        table = pd.DataFrame({"predicted": fitted.predict(X)}, X.index)
+        if fitted.columns.covariates:
+            table["covariates"] = fitted.covariates_part(X)
+        times = survival_figures.round_times(fitted.baseline_[0][-1])[1:]
+        table[[f"survival_{time:g}" for time in times]] = fitted.predict_survival(X, times)
+        return table
+
+    def cohort_score(self, table: pd.DataFrame) -> list[str]:
+        y, risk = as_records(table.rename(columns={"observed": "time"})), table["predicted"]
+        alone = table["covariates"].to_numpy() if "covariates" in table else None
+        times, samples = scoring.Times(), count(len(y), "labelled sample")
+        found = times.measures(y, risk.to_numpy(), np.arange(len(y)), alone)
+        events = count(int(found["events"]), "event")
+        if found["events"] < EVENTS_TO_SCORE or np.isnan(found["low"]):
+            return [f"Check: {events} among {samples} cannot show how well the risks are ranked."]
+        slope, variance = Cox(y["time"], y["event"]).fit(risk.to_numpy()[:, None] / risk.std())
+        slope, low, high = (slope + Z_95 * np.sqrt(variance[0]) * [0, -1, 1]) / risk.std()
+        blind = "0.50 by chance"
+        if alone is not None:
+            blind = f"{found['concordance'] - found['gain']:.2f} from the covariates alone"
+        return [
+            f"Score: the concordance on {samples} with {events} is {times.share_words(found)}, "
+            f"against {blind}.{times.gain_words(found)} The calibration slope is {slope:.2f} (95% "
+            f"interval {low:.2f} to {high:.2f}); below 1, the predicted risks are too far apart.",
+            _risk_groups(table, "predicted"),
+        ]
+
+    def cohort_figure(self, table: pd.DataFrame) -> Figure:
+        curves = survival_figures.risk_table(table, table["predicted"])
+        return survival_figures.risk_figure(curves, str(self.y.name))
+
+
+OUTCOMES: dict[str, type[Outcome]] = {"number": Numbers, "classes": Classes, "survival": Times}
+
+
+def observed_columns(y: pd.Series | pd.DataFrame) -> pd.DataFrame:
+    """A study's y as our tables hold it: `observed`, and beside a time its `event` as 1 or 0."""
+    if isinstance(y, pd.Series):
+        return y.to_frame("observed")
+    event = y["event"].astype("Int64").where(y["time"].notna())
+    return pd.DataFrame(
+        {"observed": y["time"], "event": event if event.hasnans else event.astype(int)}
+    )
+
+
+def outcome_in(table: pd.DataFrame, task: str, target: str, reference: str | None) -> Outcome:
+    """The outcome in a table that has the `observed_columns`."""
+    return OUTCOMES[task](table["observed"].rename(target), reference, table.get("event"))
+
+
+def _risk_groups(table: pd.DataFrame, risk: str) -> str:
+    sentences = survival_figures.describe_groups(survival_figures.risk_table(table, table[risk]))
+    return f"The samples are split by their predicted risk. {' '.join(sentences)}"
 
 
 def _with_interval(rows: pd.DataFrame, column: str, prefix: str, form: str) -> pd.Series:

@@ -66,7 +66,7 @@ def plan_resampling(
         "graph needs them (--splits sets both) "
         f"and up to {folds} folds{f', dealt {repeats} times' if repeats > 1 else ''}."
     )
-    if tier > 1 and not quick:
+    if tier > 1 and not quick and study.task != "survival":
         note += " Self-tuning is slow at this size; --quick takes minutes."
     half_folds = WIDE_TUNING_FOLDS if wide else None
     fold_folds = half_folds if tier > 1 else None

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gradlearn.analysis.covariates import check_covariates, confounding_notes, subject_notes
+from gradlearn.analysis.design import one_column
 from gradlearn.analysis.recoding import Limits, Recoding, measurements, one_column_each, places
 from gradlearn.core.counts import looks_like_counts
 from gradlearn.readers import InputError, Study
@@ -15,6 +16,10 @@ from gradlearn.readers.messages import count, listing, quote
 
 LEAST_TO_LIST = 3
 MAX_CLASSES = 30
+HAZARD_LIMITS = (
+    "Hazards are taken to be proportional. Competing risks, late entry and variables that change "
+    "over time are not supported"
+)
 
 
 def prepare(study: Study, **options: Any) -> Study:
@@ -39,7 +44,7 @@ def prepare_recoded(
     """
     _check_enough(study)
     study = check_covariates(study)
-    notes = list(study.notes)
+    notes = study.notes + [f"{HAZARD_LIMITS}."] * (study.task == "survival")
     if imputed := check_gaps(one_column_each(study.X, study.indicators), impute):
         notes.append(f"{imputed}, and the list leaves it out; missing.csv names them.")
     measured = measurements(study.X, study.indicators)
@@ -49,7 +54,7 @@ def prepare_recoded(
         if log or clip:
             raise InputError("--counts takes logarithms itself: leave out --log and --clip")
         notes += check_counts(measured)
-        least = least_samples(study.y.to_numpy(), study.task == "classes")
+        least = least_samples(one_column(study.y).to_numpy(), study.task == "classes")
         notes.append(CountScale.learn(measured.to_numpy(), least).note(least))
     elif not clip and looks_like_counts(measured.to_numpy()):
         notes.append(

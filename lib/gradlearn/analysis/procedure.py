@@ -12,6 +12,7 @@ from sklearn.base import is_classifier
 from gradlearn.analysis.design import Levels, encode, find_levels
 from gradlearn.core.outer_product import OuterProduct
 from gradlearn.estimators.adjusted import Adjusting
+from gradlearn.estimators.times import excess_events, is_times
 from gradlearn.readers import Study
 from gradlearn.readers.counts import CountScale, least_samples
 
@@ -73,7 +74,7 @@ class Procedure(Adjusting):
         self.kept_, self.count_scale_ = np.arange(values.shape[1]), None
         if self.counts:
             genes = self.columns.measured
-            least = least_samples(y, is_classifier(self))
+            least = least_samples(excess_events(y) if is_times(y) else y, is_classifier(self))
             self.count_scale_ = CountScale.learn(values[:, genes], least)
             self.kept_ = np.delete(self.kept_, self.kept_[genes][~self.count_scale_.expressed])
         values = self.normalised(X)
@@ -106,6 +107,10 @@ class Procedure(Adjusting):
     def filled(self, X: ArrayLike) -> np.ndarray:
         gaps = np.isnan(values := self.normalised(X))
         return np.where(gaps, self.means_, values) if gaps.any() else values
+
+    def covariates_part(self, X: ArrayLike) -> np.ndarray:
+        """The prediction of a number or a log hazard from the covariates alone."""
+        return self._covariates_part(X, self.target_slopes_)
 
     def project(self, X: ArrayLike) -> np.ndarray:
         return self.model_.transform(self.prepared(X))

@@ -25,7 +25,6 @@ ROWS = 15
 PIXELS_A_DOT = 0.6  # figures have 200 dots an inch
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 REASONS = {
-    "shift": "A shift is a difference between class means, or a straight trend with a number.",
     "bend": "A bend is a curved relation, or a difference in spread; its effect can be near zero.",
     "product": "In a product, a variable's slope depends on the partner named; its own effect "
     "can be near zero.",
@@ -134,10 +133,12 @@ class _Report:
         shown = listed.head(ROWS)
         table = list_table(shown)
         yield markup.table(table if self.signal else table.drop(columns="importance"))
-        words = [f"The effect is {found.outcome.effect(figures.are_logs(found))}."]
+        outcome = found.outcome
+        words = [f"The {outcome.effect_name} is {outcome.effect(figures.are_logs(found))}."]
         if "level" in shown and shown["level"].any():
             words.append("For a categorical variable it is that of the level named, as 0 or 1.")
-        words += [why for test, why in REASONS.items() if test in set(shown.get("test", []))]
+        reasons = {"shift": f"A shift is {outcome.shift}."} | REASONS
+        words += [why for test, why in reasons.items() if test in set(shown.get("test", []))]
         if any(shown.get("given_others", [])):
             words.append(
                 "“Given others” means that it shows only beside the strongest other variables."
@@ -157,11 +158,10 @@ class _Report:
 
     def leading(self) -> Iterator[str]:
         if "leading" in self.found.figures:
-            medians = " A black line marks each class's median." * self.found.outcome.classes
             yield self.figure(
                 "leading",
-                f"The listed variables with the strongest evidence, {self.values}. Each point is "
-                f"a sample.{medians}",
+                f"The listed variables with the strongest evidence, {self.values}. "
+                f"{self.found.outcome.leading_caption}",
             )
 
     def heat_map(self, which: str) -> str:
@@ -169,7 +169,8 @@ class _Report:
             "values",
             f"The {which} in every sample, {self.values}, as standard deviations from their means"
             f"{' (gaps are grey)' * ('missing' in self.found.tables)}. They were picked on these "
-            "same samples, so some pattern would appear even by chance.",
+            "same samples, so some pattern would appear even by chance."
+            + self.found.outcome.shown_caption,
         )
 
     def shapes(self) -> Iterator[str]:
@@ -185,9 +186,10 @@ class _Report:
         clear = effects.informative(curves)
         if clear.any():
             yield text(
-                "The model learns the gradient of the outcome: how it changes with each variable, "
-                "the others held fixed. Adding up that slope along a variable gives its curve. "
-                "Curves describe the fit, and show causes only if the data come from an experiment."
+                f"The model learns the gradient of the {found.outcome.quantity}: how it changes "
+                "with each variable, the others held fixed. Adding up that slope along a variable "
+                "gives its curve. Curves describe the fit, and show causes only if the data come "
+                "from an experiment."
             )
             bands = ", with 95% bands" * bool(curves["low"].notna().any())
             left_out = f" The bands of {(~clear).sum()} more never leave zero." * (not clear.all())
@@ -222,23 +224,25 @@ class _Report:
             "Each sample is predicted by fits that never saw it: all filtering, imputing, "
             "adjusting and tuning is redone inside each fold."
             + f" Its predictions are averaged over {repeats} deals of the folds." * (repeats > 1)
-            + " Ridge regression is the simple baseline, and brackets hold 95% intervals."
+            + f" {outcome.baseline} is the simple baseline, and brackets hold 95% intervals."
             + " The p-values count only what the covariates do not explain." * performance.adjusted
         )
         yield markup.table(outcome.scores(performance))
-        if "brier" in performance.table:
-            yield text(
-                "The area under the ROC curve is the chance that a sample of a class gets a higher "
-                "probability of that class than another sample does: 0.5 is guessing, and 1 is "
-                "perfect. The Brier score is the mean squared error of the probabilities, so lower "
-                "is better."
-            )
+        yield from map(text, outcome.score_meanings(performance))
         yield from map(text, outcome.held_out_remarks(performance) if self.signal else [])
         yield self.files("performance.csv", "predictions.csv")
         areas = " (c) The area under the ROC curve, with its interval." * (
             "auc" in performance.table
         )
         yield self.figure("performance", outcome.performance_caption + areas)
+        if "survival" in self.found.figures:
+            yield self.figure(
+                "survival",
+                "Kaplan-Meier curves, with 95% bands, of the samples grouped by their held-out "
+                f"risk{', which draws on the covariates too' * performance.adjusted}. Any ticks "
+                "mark censored times. The numbers at risk are those still followed and without "
+                "the event.",
+            )
         if self.signal and "probabilities" in self.found.figures:
             reference = self.facts["reference"]
             yield self.figure(
@@ -297,7 +301,7 @@ class _Report:
             )
         if has_spectrum(np.array(self.facts["eigenvalues"])):
             caption += " (c) Each direction's share of the squared gradient."
-        yield self.figure("projection", caption)
+        yield self.figure("projection", caption + self.found.outcome.shown_caption)
         yield self.files("projection.csv", "loadings.csv")
 
     def graph(self) -> Iterator[str]:

@@ -18,8 +18,8 @@ from gradlearn.readers.messages import InputError, listing
 FORMAT_VERSION = 1
 RECORD = "settings.json"
 PACKAGES = ["gradlearn", "numpy", "scipy", "scikit-learn", "pandas", "matplotlib", "networkx"]
-FIGURES = """discoveries leading effects performance probabilities ranking values projection
-    graph""".split()  # noqa: SIM905
+FIGURES = """discoveries leading effects performance probabilities survival ranking values
+    projection graph""".split()  # noqa: SIM905
 OUTPUTS = [
     "report.html",
     "analysis.ipynb",

@@ -34,14 +34,17 @@ class SavedModel:
     quantiles: np.ndarray
     reference: str | None = None
     validated: bool = True
+    event: str | None = None  # the option that read the status of a time
 
     @classmethod
     def of(
         cls, study: Study, recoding: Recoding, fitted: Procedure, X: pd.DataFrame, imputes: bool
     ) -> Self:
         quantiles = np.quantile(fitted.prepared(X), np.linspace(0, 1, 5), axis=0)
-        target = str(study.y.name)
-        return cls(fitted, recoding, study.categories, target, study.task, imputes, quantiles)
+        outcome = study.target or str(study.y.name), study.task
+        return cls(
+            fitted, recoding, study.categories, *outcome, imputes, quantiles, event=study.event
+        )
 
     def save(self, folder: str | Path) -> None:
         storage.save(self, Path(folder, FILE), STORED)

@@ -28,7 +28,7 @@ def labels_of(names: pd.Series) -> Labels:
     return {key: f"{name} ({key})" for key, name in names.items() if name}
 
 
-def _drawn(names: Iterable[str], labels: Labels, width: int) -> list[str]:
+def drawn(names: Iterable[str], labels: Labels, width: int) -> list[str]:
     return wrapped((labels.get(name, name) for name in names), width)
 
 
@@ -74,7 +74,7 @@ def discoveries(
     return fig
 
 
-def _grid(count: int, **options: Any) -> tuple[Figure, np.ndarray]:
+def panel_grid(count: int, **options: Any) -> tuple[Figure, np.ndarray]:
     """So many panels, in rows of up to three."""
     columns = 2 if count == 4 else min(count, 3)
     width = max(columns / 3, 0.5)
@@ -86,8 +86,8 @@ def _grid(count: int, **options: Any) -> tuple[Figure, np.ndarray]:
 
 def leading(shown: pd.DataFrame, y: pd.Series, classes: bool, labels: Labels) -> Figure:
     """Each variable's values by class, with the medians; or the outcome against them."""
-    fig, grid = _grid(shown.shape[1], aspect=0.8)
-    names = _drawn(shown.columns, labels, 24)
+    fig, grid = panel_grid(shown.shape[1], aspect=0.8)
+    names = drawn(shown.columns, labels, 24)
     for ax, name, (_, x) in zip(grid.flat, names, shown.items(), strict=False):
         plots.projection(ax, x, y, numeric=not classes, label=wrapped([y.name], 24)[0], key=False)
         ax.set_xlabel(plots.literal(name))
@@ -104,9 +104,9 @@ def leading(shown: pd.DataFrame, y: pd.Series, classes: bool, labels: Labels) ->
 
 def effects(curves: pd.DataFrame, unit: str, labels: Labels) -> Figure:
     features = curves["feature"].drop_duplicates()
-    fig, grid = _grid(len(features), aspect=0.75, sharey=True)
+    fig, grid = panel_grid(len(features), aspect=0.75, sharey=True)
     columns, unit = grid.shape[1], wrapped([unit], 24)[0]
-    for k, (feature, name) in enumerate(zip(features, _drawn(features, labels, 26), strict=True)):
+    for k, (feature, name) in enumerate(zip(features, drawn(features, labels, 26), strict=True)):
         ax = answer_plots.effect_curve(grid.flat[k], curves, feature)
         ax.set(xlabel=plots.literal(name), ylabel="" if k % columns else plots.literal(unit))
     reach = BAND_REACH * curves["effect"].abs().max()
@@ -179,7 +179,7 @@ def graph(stability: GraphStability, passed: bool, labels: Labels) -> Figure:
         return fig
     # Around a circle there is room for two lines, so a longer name gives way to the id.
     fitting = {key: name for key, name in labels.items() if len(name) <= 40}
-    names = dict(zip(stability.graph, _drawn(stability.graph, fitting, 22), strict=True))
+    names = dict(zip(stability.graph, drawn(stability.graph, fitting, 22), strict=True))
     network = nx.relabel_nodes(stability.graph, names)
     if stability.splits.empty:  # older folders did not keep them
         fig, ax = plots.panels(width=0.75, aspect=1)

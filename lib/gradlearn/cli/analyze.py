@@ -15,6 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tables(parser)
     add = parser.add_argument
     add("--target", metavar="COLUMN", help="the outcome to explain (optional with a CLS file)")
+    add(
+        "--event",
+        metavar="COLUMN[=VALUE]",
+        help="the status, if the target is a time to an event; VALUE is the one that means the "
+        "event. Competing risks, late entry and time-varying variables are not supported",
+    )
     add("--out", metavar="DIR", type=Path, required=True, help="folder for the results")
 
     add = add_reading(parser)

@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tables(parser)
     add("--out", metavar="FILE", type=Path, required=True, help="CSV file for the predictions")
     add("--target", metavar="COLUMN", help="the labels, if their column has another name here")
+    add("--event", metavar="COLUMN[=VALUE]", help="a time's status, if named or coded otherwise")
     add("--impute", action="store_true", help="give missing variables and gaps the training means")
     add_reading(parser)
 

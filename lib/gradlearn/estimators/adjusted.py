@@ -8,19 +8,27 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags, check_array, get_tags
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    has_fit_parameter,
+)
 
 from gradlearn.core.adjustment import Design, indicators
+from gradlearn.core.cox import Cox, concordance, survival_curves
 from gradlearn.core.outer_product import OuterProduct
 from gradlearn.core.ridge import ridge_by_leave_one_out
+from gradlearn.estimators.times import as_records, check_times, excess_events, is_times
 from gradlearn.estimators.tuned import TunedEstimator
 from gradlearn.estimators.validation import check_aligned, check_complete
 from gradlearn.estimators.wrappers import fit_grouped
+from gradlearn.tuning.responses import Times
 
 ODDS_PENALTIES = np.logspace(0, 6, 13)
 
@@ -53,7 +61,12 @@ class Adjusting(BaseEstimator):
         for name, column in (("y", y), ("groups", groups)):
             check_aligned(X, column, name)
             check_complete(column, name)
-        y = column_or_1d(y, dtype=None if is_classifier(self) else float)
+        timed = takes_times(self, y)
+        y = (
+            as_records(y)
+            if timed
+            else column_or_1d(y, dtype=None if is_classifier(self) else float)
+        )
         raw, codes, self.design_ = _learn_design(self, X, y)
         values, removed = raw, self.design_.matrix(codes)
         if codes.size:
@@ -61,7 +74,10 @@ class Adjusting(BaseEstimator):
             # Of a variable that the covariates explain in full, only rounding is left.
             self.varies_ = (raw - removed @ self.slopes_).std(axis=0) > 1e-9 * raw.std(axis=0)
             values = self._adjust(raw, codes)
-        if not is_classifier(self):
+        if timed:  # the covariates' log hazard, just as a self-tuned model allows for it
+            known = Times.of(*check_times(y), removed if codes.size else None).known
+            self.target_slopes_ = np.linalg.pinv(removed, 1e-7) @ known
+        elif not is_classifier(self):
             self.target_slopes_ = self.design_.slopes(codes, y)
             y = y - removed @ self.target_slopes_
         else:
@@ -70,8 +86,12 @@ class Adjusting(BaseEstimator):
         self.model_: Any = deepcopy(self.model)
         if codes.size and isinstance(self.model, TunedEstimator):
             self.model_._fit(values, y, units, raw=raw, removed=removed)  # noqa: SLF001
+        elif timed and has_fit_parameter(self.model, "log_hazard_offset"):
+            self.model_.fit(values, y, log_hazard_offset=known)
         else:
             fit_grouped(self.model_, values, y, units)
+        if timed and hasattr(self.model, "predict_survival"):
+            self.baseline_ = Cox(*check_times(y)).baseline(known + self.model_.predict(values))
         return self
 
     def _adjust(self, values: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -90,13 +110,19 @@ class Adjusting(BaseEstimator):
         return self.design_.matrix(self.split(X)[1]) @ slopes
 
     def predict(self, X: Any) -> np.ndarray:
-        """The predicted number, or the most probable class."""
+        """The predicted number or log relative hazard, or the most probable class."""
         if self.odds_slopes_ is not None and hasattr(self.model, "predict_proba"):
             return self.classes_[self.predict_proba(X).argmax(axis=1)]
         values = self.prepared(X)
         if is_classifier(self):
             return self.model_.predict(values)
         return self.model_.predict(values) + self._covariates_part(X, self.target_slopes_)
+
+    @_model_has("predict_survival")
+    def predict_survival(self, X: Any, times: ArrayLike) -> np.ndarray:
+        """The probability (n, times) that each row is still free of the event at each time."""
+        hazards = self.predict(X)
+        return survival_curves(self.baseline_, hazards, times)
 
     @_model_has("predict_proba")
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -115,7 +141,11 @@ class Adjusting(BaseEstimator):
         return self.model_.decision_function(values)
 
     def score(self, X: Any, y: ArrayLike) -> float:
-        """The accuracy for classes, and R^2 for a number."""
+        """The accuracy for classes, R^2 for a number, and the concordance for times."""
+        if takes_times(self, y):
+            check_consistent_length(X, y)
+            check_aligned(X, y, "y")
+            return concordance(*check_times(y, least_events=0), self.predict(X))
         return float((accuracy_score if is_classifier(self) else r2_score)(y, self.predict(X)))
 
     @property
@@ -137,11 +167,21 @@ class Adjusting(BaseEstimator):
         return replace(super().__sklearn_tags__(), **{name: getattr(own, name) for name in kind})
 
 
+def takes_times(estimator: Any, y: Any) -> bool:
+    """Whether y holds censored times, which no classifier or regressor may be given."""
+    if is_times(y) and (is_classifier(estimator) or is_regressor(estimator)):
+        raise ValueError(
+            "y holds times to an event, which need a model such as GradientSurvivalCV."
+        )
+    return is_times(y)
+
+
 def _learn_design(
     estimator: Adjusting, X: Any, y: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, Design]:
     categorical = estimator.learn_input(X, y)
     values, codes = estimator.split(X)
+    y = excess_events(y) if is_times(y) else y
     targets = indicators(y) if is_classifier(estimator) else (y - y.mean())[:, None]
     return values, codes, Design.learn(codes, categorical, values, targets)
 
@@ -172,14 +212,14 @@ class AdjustedEstimator(Adjusting):
 
     Parameters
     ----------
-    model : classifier or regressor
+    model : classifier, regressor or model of a time to an event
         One of gradlearn's, or any other.
     covariates : names or positions of columns of X
         Text, booleans and pandas categoricals are categories, and numbers are quantities.
     categorical : names or positions
         Those of the ``covariates`` that hold numbers which stand for categories.
     use_covariates : bool
-        Whether class probabilities draw on the covariates too, as a predicted number always does.
+        Whether class probabilities draw on the covariates too, as a number or a hazard always does.
 
     Attributes
     ----------

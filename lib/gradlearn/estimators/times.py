@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gradlearn.core.cox import Cox
+
 LEAST_EVENTS = 5
 
 
@@ -54,3 +56,20 @@ def check_times(y: Any, least_events: int = LEAST_EVENTS) -> tuple[np.ndarray, n
             f"{least_events} are needed."
         )
     return times, events
+
+
+def as_records(y: Any) -> np.ndarray:
+    """Checked times as one structured array, whose rows can be taken like those of any other y."""
+    time, event = check_times(y, least_events=0)
+    records = np.empty(len(time), [("event", bool), ("time", float)])
+    records["event"], records["time"] = event, time
+    return records
+
+
+def excess_events(y: Any) -> np.ndarray:
+    """Times as one number that rises with the risk: the martingale residual of the null model.
+
+    It is a sample's event, 1 or 0, less the events expected of an average sample by its time.
+    """
+    time, event = check_times(y, least_events=0)
+    return Cox(time, event).residuals(np.zeros(len(time)))

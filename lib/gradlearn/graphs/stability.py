@@ -127,7 +127,7 @@ def graph_stability(
     X : array or DataFrame of shape (n, p)
         A DataFrame's columns name the nodes, and may repeat.
     y : array of shape (n,)
-        Classes if `estimator` is a classifier, otherwise numbers. The halves are balanced in y.
+        Classes, numbers or censored times, as `estimator` takes. The halves are balanced in y.
     groups : array of shape (n,), optional
         A group stays in one half. Labels are permuted between groups if each group has one
         label, and otherwise between all samples.
@@ -182,7 +182,7 @@ def graph_stability(
 
     rng = np.random.default_rng(random_state)
     shuffles = [permute(data.strata, data.units, rng) for _ in range(n_permutations)]
-    labellings = [data] * n_splits + [replace(data, y=y, strata=y) for y in shuffles]
+    labellings = [data] * n_splits + [data.relabelled(strata) for strata in shuffles]
     tasks = [(samples, halve(samples.strata, samples.units, rng)) for samples in labellings]
     results = run_all(compare, tasks[:n_splits], n_jobs, "Halves" if verbose else None)
     pairs, scores, norms = zip(*results, strict=True)

@@ -7,8 +7,12 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from gradlearn.core.calibration import calibrate, class_targets
+from gradlearn.core.cox import RIDGE, Cox
 from gradlearn.core.ridge import ridge_by_leave_one_out
 from gradlearn.core.span import standard_scales
+from gradlearn.estimators.times import check_times
+
+HOPELESS = 3.0  # a fall in log evidence, after which no smaller penalty is tried
 
 
 class _Ridge(BaseEstimator):
@@ -54,6 +58,40 @@ class RidgeOnClasses(ClassifierMixin, _Ridge):
 
     def predict(self, X: Any) -> np.ndarray:
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+
+class RidgeOnTimes(BaseEstimator):
+    """Cox's regression on standardised variables, with the penalty that has the most evidence."""
+
+    def fit(self, X: Any, y: Any, log_hazard_offset: np.ndarray | float = 0.0) -> Self:
+        rows, cox = _dense(X), Cox(*check_times(y))
+        self.mean_, scale = rows.mean(axis=0), standard_scales(rows)
+        U, sizes, axes = np.linalg.svd((rows - self.mean_) / scale, full_matrices=False)
+        least = np.inf
+        for penalty in np.logspace(3, -3, 13) * rows.shape[1]:
+            stretch = np.sqrt(RIDGE / penalty)  # which turns the fit's own ridge into this penalty
+            b, covariance = cox.fit(design := U * sizes * stretch, log_hazard_offset)
+            # Minus the log evidence, by Laplace's approximation.
+            cost = cox.loss(log_hazard_offset + design @ b) + RIDGE * b @ b / 2
+            cost -= np.linalg.slogdet(RIDGE * covariance)[1] / 2
+            if cost > least + HOPELESS:
+                break
+            if cost < least:
+                least, self.penalty_, self.slopes_ = cost, penalty, stretch * b @ axes / scale
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return (_dense(X) - self.mean_) @ self.slopes_
+
+
+class EqualHazards(BaseEstimator):
+    """The model of times that ignores the variables."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return np.zeros(np.shape(X)[0])
 
 
 def _dense(X: Any) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -10,14 +10,24 @@ from scipy.stats import rankdata
 from sklearn.base import is_classifier
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from gradlearn.estimators.adjusted import Adjusting
-from gradlearn.trust.baseline import RidgeOnClasses, RidgeOnNumbers
-from gradlearn.trust.significance import Z_95, area_interval, error_interval, placements
+from gradlearn.core.intervals import wilson
+from gradlearn.estimators.adjusted import Adjusting, takes_times
+from gradlearn.estimators.times import excess_events
+from gradlearn.trust.baseline import EqualHazards, RidgeOnClasses, RidgeOnNumbers, RidgeOnTimes
+from gradlearn.trust.significance import (
+    Z_95,
+    area_interval,
+    concordances,
+    error_interval,
+    placements,
+    standard_error,
+)
 
 
 class Outcome(ABC):
     task: str  # as a study names it
     measure: str  # the first column of its table
+    names: ClassVar[dict[str, str]] = {}  # of its methods, where they are not the usual ones
 
     @abstractmethod
     def baseline(self, standardize: bool) -> Any:
@@ -192,10 +202,93 @@ class Classes(Outcome):
         return f"{words}."
 
 
-OUTCOMES = [Numbers(), Classes()]
+class Times(Outcome):
+    """y is a structured array of `event` and `time`, and a score is a log relative hazard."""
+
+    task, measure = "survival", "concordance"
+    names: ClassVar = {"baseline": "Cox ridge"}
+
+    def baseline(self, standardize: bool) -> Any:
+        return RidgeOnTimes()
+
+    def blind_methods(self, adjusting: Adjusting | None) -> dict[str, Any]:
+        alone = {} if adjusting is None else {"covariates": adjusting.with_model(EqualHazards())}
+        return {"chance": EqualHazards()} | alone
+
+    def scores(self, fitted: Any, rows: Any, y: np.ndarray) -> np.ndarray:
+        return np.reshape(fitted.predict(rows), (-1, 1))
+
+    def truth(self, y: np.ndarray, beyond: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        return beyond(excess_events(y)[:, None])
+
+    def measures(
+        self, y: np.ndarray, risk: np.ndarray, units: np.ndarray, others: np.ndarray | None = None
+    ) -> dict[str, float]:
+        """The concordance, and its gain over that of some `others` on the same samples.
+
+        The interval is Wilson's, for as many trials as would give the same standard error.
+        """
+        share, influences = concordances(y["time"], y["event"], risk)
+        found = {"concordance": share, "events": y["event"].sum(), "low": np.nan, "high": np.nan}
+        if np.ptp(risk) > 0 and not np.isnan(share):
+            variance = standard_error(influences, units) ** 2
+            trials = share * (1 - share) / variance if variance else len(set(units[y["event"]]))
+            found |= zip(["low", "high"], map(float, wilson(share * trials, trials)), strict=True)
+        if others is not None:
+            other, theirs = concordances(y["time"], y["event"], others)
+            gain, reach = share - other, Z_95 * standard_error(influences - theirs, units)
+            found |= {"gain": gain, "gain_low": gain - reach, "gain_high": gain + reach}
+        return found
+
+    def compare(
+        self, y: np.ndarray, scores: dict[str, np.ndarray], units: np.ndarray
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        risks = {method: found[:, 0] for method, found in scores.items()}
+        if (
+            "covariates" in risks
+            and self.measures(y, risks["covariates"], units)[self.measure] < 0.5
+        ):
+            risks["covariates"] = risks["chance"]  # or they would flatter the model, as for classes
+        others = {"model": risks.get("covariates")}
+        rows = {name: self.measures(y, risks[name], units, others.get(name)) for name in risks}
+        observed = {"observed": y["time"], "event": y["event"].astype(int)}
+        return pd.DataFrame(rows).T, pd.DataFrame(observed | risks)
+
+    def useful(self, table: pd.DataFrame) -> bool:
+        shares = table["concordance"]
+        return bool(shares["model"] > shares.get("covariates", 0.5))
+
+    def evidence(self, table: pd.DataFrame, adjusted: bool, p: str) -> str:
+        model, shares = table.loc["model"], table["concordance"]
+        blind = (
+            f"{shares['covariates']:.2f} from the covariates alone"
+            if adjusted
+            else "0.50 by chance"
+        )
+        return (
+            f"the held-out concordance is {self.share_words(model)}, against "
+            f"{shares['baseline']:.2f} for Cox ridge and {blind} ({p}).{self.gain_words(model)}"
+        )
+
+    def share_words(self, found: Any) -> str:
+        interval = f" (95% interval {found['low']:.2f} to {found['high']:.2f})"
+        return f"{found['concordance']:.2f}{'' if np.isnan(found['low']) else interval}"
+
+    def gain_words(self, found: Any) -> str:
+        if "gain" not in found:
+            return ""
+        return (
+            f" The variables change the covariates' concordance by {found['gain']:+.3f} (95% "
+            f"interval {found['gain_low']:+.3f} to {found['gain_high']:+.3f})."
+        )
 
 
-def outcome_of(estimator: Any) -> Outcome:
+OUTCOMES = [Numbers(), Classes(), Times()]
+
+
+def outcome_of(estimator: Any, y: Any) -> Outcome:
+    if takes_times(estimator, y):
+        return Times()
     return Classes() if is_classifier(estimator) else Numbers()
 
 
@@ -239,8 +332,7 @@ def _gain(
 ) -> dict[str, float]:
     """How much larger the area of `scores` is than that of `others`, on the same samples."""
     (area, influences), (other, theirs) = _mean_area(members, scores), _mean_area(members, others)
-    gain, m = area - other, units.max() + 1
-    reach = Z_95 * np.sqrt((np.bincount(units, influences - theirs) ** 2).sum() * m / (m - 1))
+    gain, reach = area - other, Z_95 * standard_error(influences - theirs, units)
     low, high = gain - reach, gain + reach
     if not theirs.any():  # against a constant, the area's own interval holds, also at an area of 1
         own = Classes().measures(members, scores, units)

@@ -36,9 +36,12 @@ class Performance:
         have `auc`, the area under the ROC curve, with `auc_low` and `auc_high`, and `brier`, the
         mean squared error of the probabilities. If they are predicted with covariates, the row
         `covariates` uses those alone, and `gain` (`gain_low`, `gain_high`) is the area added to it.
+        Censored times have `concordance` and the number of `events` in place of the errors, and
+        with covariates that row and those gains too.
     predictions : DataFrame
         In the order of X: `fold` (of the first repeat), `observed`, the held-out `model`,
         `baseline` and `chance`, and `probability_<class>` if the model gives probabilities.
+        Of times, `observed` is followed by `event`, and the predictions are log relative hazards.
     enough_samples : bool
         Whether the test would notice good predictions.
     adjusted : bool
@@ -102,16 +105,18 @@ def nested_performance(
 
     All that `estimator` tunes or learns is redone in every fold. The baseline is ridge regression
     (on -1/+1 for classes) with its penalty chosen by leave-one-out, after the same preprocessing.
-    Chance predicts the commonest class, or the training folds' mean.
+    Chance predicts the commonest class, or the training folds' mean. For censored times the
+    baseline is Cox's regression with a ridge penalty, and chance gives all samples one risk.
 
     Parameters
     ----------
-    estimator : classifier, regressor, Pipeline or search
+    estimator : classifier, regressor, model of times, Pipeline or search
         Put an imputer in a pipeline, so that it learns from the training folds alone.
     X : array or DataFrame of shape (n, p)
         A DataFrame reaches the estimator with its column names.
     y : array of shape (n,)
         Folds are balanced in y. There must be 8 independent samples, and 4 in each class.
+        Censored times are as `GradientSurvivalCV` takes them, with 12 events or more.
     groups : array of shape (n,), optional
         A group stays in one fold, also of a search, and counts as one independent sample.
         Copies of a row of X are one group.
@@ -142,7 +147,7 @@ def nested_performance(
     if n_folds < 2:
         raise ValueError(f"n_folds must be at least 2, not {n_folds}.")
     check_count(n_repeats, "n_repeats")
-    outcome = outcome_of(estimator)
+    outcome = outcome_of(estimator, y)
     data = check_samples(X, y, groups, is_classifier(estimator), random_state)
     n, known = len(data.y), None
     if isinstance(estimator, Adjusting):

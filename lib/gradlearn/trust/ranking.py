@@ -44,6 +44,7 @@ def ranking_stability(
     X : array or DataFrame of shape (n, p)
     y : array of shape (n,)
         Halves are balanced in y. There must be 8 independent samples, and 4 in each class.
+        Censored times are as `GradientSurvivalCV` takes them, with 12 events or more.
     groups : array of shape (n,), optional
         A group stays in one half.
     importances : array of shape (p,), optional

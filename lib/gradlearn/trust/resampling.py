@@ -1,13 +1,14 @@
 """Refitting an estimator on subsets of the samples, whatever the order of the rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import is_numeric_dtype
+from scipy.stats import rankdata
 from sklearn.base import clone
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_consistent_length, check_random_state, check_X_y
@@ -15,6 +16,7 @@ from tqdm import tqdm
 
 from gradlearn.core.sampling import canonical_order, deal_folds, first_seen_codes, group_copies
 from gradlearn.estimators.fixed import GradientClassifier
+from gradlearn.estimators.times import as_records, is_times
 from gradlearn.estimators.validation import check_aligned, check_complete
 from gradlearn.estimators.wrappers import fit_grouped
 from gradlearn.trust.enough import check_enough
@@ -38,6 +40,11 @@ class Samples:
     def rows(self, positions: np.ndarray) -> Any:
         return self.X.take(self.order[positions], axis=0)
 
+    def relabelled(self, strata: np.ndarray) -> Self:
+        """With these strata, which are its own in another order, and the y that goes with each."""
+        known, first = np.unique(self.strata, return_index=True)
+        return replace(self, y=self.y[first[known.searchsorted(strata)]], strata=strata)
+
     def fit(self, estimator: Any, positions: np.ndarray, *, predicts: bool = False) -> Any:
         """Fit a clone, and hand it the groups if it has folds of its own."""
         estimator = clone(estimator)
@@ -60,18 +67,22 @@ def check_samples(
     frame = X if isinstance(X, pd.DataFrame) and _has_names(X) else None
     if frame is not None and not all(map(is_numeric_dtype, set(frame.dtypes))):
         X = frame.apply(lambda c: c if is_numeric_dtype(c) else pd.factorize(c, sort=True)[0])
+    times = as_records(y) if is_times(y) else None
+    if times is not None:  # as numbers, by which any unit with an event sorts after all without
+        y = times["event"] * len(times) + rankdata(times["time"]) / len(times)
     data, target = check_X_y(
         X, y, dtype=np.float64, ensure_all_finite="allow-nan", y_numeric=not classes
     )
     check_consistent_length(data, groups)
     groups = group_copies(data, None if groups is None else np.asarray(groups))
-    check_enough(target, groups, classes)
+    check_enough(target if times is None else times, groups, classes)
     filled = np.nan_to_num(data) if np.isnan(data).any() else data
     order = canonical_order(filled, target, check_random_state(random_state))
     target = target[order]
     units = np.arange(len(data)) if groups is None else first_seen_codes(np.asarray(groups)[order])
     strata = first_seen_codes(target) if classes else target
     kept = data if frame is None else frame
+    target = target if times is None else times[order]
     return Samples(kept, order, target, strata, units, groups is not None)
 
 
