@@ -46,7 +46,7 @@ def check_covariates(study: Study) -> Study:
                 f"--adjust {quote(name)}: its categories hold too few samples for a hazard each; "
                 "if it is the subject, name it in --groups instead"
             )
-        if paired and groups is None:
+        if known and paired and groups is None:
             groups = subjects
             notes.append(
                 f"Samples with the same {quote(name)} are compared with each other, and stay "

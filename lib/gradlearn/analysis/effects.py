@@ -25,15 +25,20 @@ def leading_values(fitted: Procedure, X: pd.DataFrame, variables: pd.Series) -> 
     return _values(fitted, X, leading_columns(fitted, variables).head(30))
 
 
-def listed_values(fitted: Procedure, X: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
+def listed_values(
+    fitted: Procedure, X: pd.DataFrame, listed: pd.DataFrame, adjusted: bool = True
+) -> pd.DataFrame:
     """The same for rows of the list: of a categorical variable, only the level that it names."""
     rows = zip(listed["feature"], listed.get("level", [""] * len(listed)), strict=True)
     names = [f"{name}={level}" if level else name for name, level in rows]
-    return _values(fitted, X, pd.Series(fitted.kept_names.get_indexer(names), names))
+    return _values(fitted, X, pd.Series(fitted.kept_names.get_indexer(names), names), adjusted)
 
 
-def _values(fitted: Procedure, X: pd.DataFrame, columns: pd.Series) -> pd.DataFrame:
-    values = pd.DataFrame(fitted.prepared(X)[:, columns], X.index, columns.index)
+def _values(
+    fitted: Procedure, X: pd.DataFrame, columns: pd.Series, adjusted: bool = True
+) -> pd.DataFrame:
+    seen = fitted.prepared(X) if adjusted else fitted.filled(X)
+    values = pd.DataFrame(seen[:, columns], X.index, columns.index)
     return values.mask(np.isnan(fitted.normalised(X)[:, columns]))
 
 

@@ -186,7 +186,8 @@ class _Run:
             effects.leading_values(fitted, X, best["feature"]), self.outcome.shown
         )
         if len(listed):
-            values = effects.listed_values(fitted, X, listed.nsmallest(CURVES, "p_value"))
+            strongest = listed.nsmallest(CURVES, "p_value")
+            values = effects.listed_values(fitted, X, strongest, self.outcome.leading_adjusted)
             tables["figures/leading"] = values.rename_axis("sample")
         if performance is not None and performance.signal:
             leading = (listed if len(listed) else ranking)["feature"].head(CURVES)

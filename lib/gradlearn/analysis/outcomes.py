@@ -46,6 +46,7 @@ class Outcome(ABC):
     shift: ClassVar[str] = "a difference between class means, or a straight trend with a number"
     effect_name: ClassVar[str] = "effect"
     leading_caption: ClassVar[str] = "Each point is a sample."
+    leading_adjusted: ClassVar[bool] = True
     shown_caption: ClassVar[str] = ""
 
     @property
@@ -316,6 +317,7 @@ class Times(Outcome):
     shift, effect_name = "a straight trend in the log hazard", "hazard ratio"
     performance_caption = "The held-out concordance, with its approximate 95% interval."
     leading_caption = "Each Kaplan-Meier curve follows the samples in one range of the variable."
+    leading_adjusted = False  # or the treated and the untreated would not be two groups
     shown_caption = (
         " A sample's excess events are its event, 1 or 0, less the number expected by its time: "
         "near 1 for an early event, and lowest for a long time without one."
@@ -339,9 +341,9 @@ class Times(Outcome):
 
     def effect(self, logs: bool) -> str:
         return (
-            f"the factor on the hazard for each {'doubling' if logs else 'unit'} of the variable, "
-            "in Cox's regression on it and any covariates: above 1, the event comes sooner. "
-            "“Per SD” is the factor for one standard deviation"
+            f"the factor on the hazard for each {'doubling' if logs else 'unit'} of the variable "
+            "(under “per SD”, for each standard deviation), in Cox's regression on that variable "
+            "and any covariates: above 1, the event comes sooner"
         )
 
     def effect_axis(self, logs: bool) -> str:

@@ -158,9 +158,12 @@ class _Report:
 
     def leading(self) -> Iterator[str]:
         if "leading" in self.found.figures:
+            values = self.values
+            if not self.found.outcome.leading_adjusted:
+                values = values.replace("and adjusted", "but not adjusted")
             yield self.figure(
                 "leading",
-                f"The listed variables with the strongest evidence, {self.values}. "
+                f"The listed variables with the strongest evidence, {values}. "
                 f"{self.found.outcome.leading_caption}",
             )
 

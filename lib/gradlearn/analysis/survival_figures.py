@@ -1,6 +1,7 @@
 """Kaplan-Meier curves of groups of samples. A table of times has `observed` and `event`."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,11 @@ from gradlearn.readers.messages import count
 from gradlearn.trust.significance import Z_95
 
 RISKS = ["Low risk", "Middle", "High risk"]
-LOOKS = [{"color": "C0", "ls": "-"}, {"color": "C6", "ls": ":"}, {"color": "C1", "ls": "--"}]
+LOOKS: list[dict[str, Any]] = [
+    {"color": "C0", "ls": "-"},
+    {"color": "C6", "ls": ":"},
+    {"color": "C1", "ls": "--"},
+]
 EVENTS_FOR_THIRDS = 30
 MOST_MARKS = 100  # more censored times than this would hide their curve
 
@@ -41,7 +46,7 @@ def levels(values: pd.Series, events: int) -> pd.Series:
         return values * 0 + 1
     places = (values.rank() - 0.5) / values.count()
     if events < EVENTS_FOR_THIRDS or values.nunique() == 2:
-        return 2 * (places >= 0.5).where(values.notna())
+        return 2 * (2 * places // 1)
     return 3 * places // 1
 
 
@@ -80,10 +85,13 @@ def risk_figure(table: pd.DataFrame, target: str) -> Figure:
     fig, ax = plots.panels(width=0.65, aspect=0.8)
     ticks = round_times(last := table["time"].max())
 
-    def write(words: str, x: float, line: int, shift: int = 0, **look: str) -> None:
+    def write(words: str, x: float, line: int, shift: int = 0, **look: Any) -> None:
         below = -ax.xaxis.label.get_fontproperties().get_size_in_points() * (4.6 + 1.2 * line)
-        place = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
-        ax.annotate(words, (x, 0), (shift, below), fontsize="small", **place, **look)  # type: ignore[arg-type]
+        place: dict[str, Any] = {
+            "xycoords": ("data", "axes fraction"),
+            "textcoords": "offset points",
+        }
+        ax.annotate(words, (x, 0), (shift, below), fontsize="small", **place, **look)
 
     write("At risk", 0, 0, -16, ha="right", weight="bold")
     for line, (name, curve) in enumerate(table.groupby("group", sort=False), start=1):
