@@ -131,6 +131,12 @@ def test_refusals(options, words):
         gradlearn.analyze(clinic(40, 0).drop(columns="site"), "months", event="status", **options)
 
 
+def test_events_that_nobody_outlives_are_refused():
+    event = np.arange(30) < 15
+    with pytest.raises(ValueError, match="no sample outlives"):
+        gradlearn.analyze(clinic(30, 0).iloc[:, :3], 1.0 + event, event=event)
+
+
 def test_a_variable_that_follows_a_covariate_is_no_signal():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(200, 3)), columns=["age", "follows", "noise"])

@@ -125,6 +125,11 @@ def _check_enough(study: Study) -> None:
     """The list needs two independent samples a class. Validation, if any, needs more."""
     units = study.X.index.to_series() if study.groups is None else study.groups
     noun = "samples" if study.groups is None else "groups"
+    if study.task == "survival" and one_column(study.y).abs().max() < 1e-9:
+        raise InputError(
+            f"every event comes at the last {quote(study.target)} and no sample outlives one, so "
+            "risks cannot be compared; check which value of --event is the event"
+        )
     if study.task != "classes":
         if units.nunique() < LEAST_TO_LIST:
             raise InputError(

@@ -70,7 +70,7 @@ def describe_groups(table: pd.DataFrame) -> Iterator[str]:
 
 def round_times(last: float) -> np.ndarray:
     """A few round times from 0 to the `last`."""
-    times = np.asarray(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, last or 1.0))
+    times = np.asarray(MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(0, last or 1.0))
     return times[(times >= 0) & (times <= last)]
 
 
@@ -97,7 +97,7 @@ def risk_figure(table: pd.DataFrame, target: str) -> Figure:
     for line, (name, curve) in enumerate(table.groupby("group", sort=False), start=1):
         colour = LOOKS[level := RISKS.index(str(name))]["color"]
         _steps(ax, curve, level, str(name))
-        band = curve["time"], curve["low"], curve["high"]
+        band = curve["time"], curve["low"].ffill(), curve["high"].ffill()  # up to a fall to 0
         ax.fill_between(*band, step="post", color=colour, alpha=0.15, lw=0)
         if table["censored"].sum() <= MOST_MARKS:
             marks = curve[curve["censored"] > 0]
