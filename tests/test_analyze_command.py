@@ -64,7 +64,8 @@ def contents(folder):
 def test_outputs_and_record(table, finished):
     out, printed = finished
     record = json.loads((out / "settings.json").read_text(encoding="utf-8"))
-    assert set(record["outputs"]) == set(results.OUTPUTS) - {"missing.csv"}
+    absent = {"missing.csv", *(f"figures/survival.{kind}" for kind in ("pdf", "png", "csv"))}
+    assert set(record["outputs"]) == set(results.OUTPUTS) - absent
     assert record["inputs"][0]["sha256"] == hashlib.sha256(table.read_bytes()).hexdigest()
     assert record["estimator"] == "GradientClassifierCV"
     assert record["signal"]
