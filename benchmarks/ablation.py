@@ -18,7 +18,7 @@ from gradlearn.datasets import CLASS_TABLES, NUMERIC_TABLES
 from gradlearn.datasets.benchmark import PROBLEMS
 from gradlearn.datasets.fields import FIELDS
 from gradlearn.tuning import search
-from gradlearn.tuning.candidates import BROAD, INDEXED
+from gradlearn.tuning.kinds import KINDS
 
 SETS = {
     "fields": (field_task, FIELDS),
@@ -26,20 +26,21 @@ SETS = {
     "numbers": (table_task, NUMERIC_TABLES),
     "classes": (table_task, CLASS_TABLES),
 }
-# Which candidates, by kind and columns, each variant may use beside the line.
+# Which candidates, by kind and columns, each variant may use beside the first one tried.
+DIRECTED = ("sparse", "dense", "rotated")
 VARIANTS: dict[str, Callable[[str, str], bool]] = {
     "Exact, one width": lambda kind, columns: kind == "euclidean" and columns == "standardised",
-    "With screening and warps": lambda kind, columns: kind in BROAD,
-    "With terms per variable": lambda kind, columns: kind not in (*INDEXED, "rotated"),
+    "With screening and warps": lambda kind, columns: KINDS[kind].richness < 2,
+    "With terms per variable": lambda kind, columns: kind not in DIRECTED,
     "Self-tuned": lambda kind, columns: True,
     "Without warps": lambda kind, columns: columns != "warped",
-    "Without curves": lambda kind, columns: kind not in ("additive", "combined"),
+    "Without curves": lambda kind, columns: not KINDS[kind].curves,
     "Without averaging": lambda kind, columns: True,
 }
 
 
-def best_alone(errors: np.ndarray) -> np.ndarray:
-    return np.eye(len(errors))[np.sum(errors**2, axis=1).argmin()]
+def best_alone(scores: np.ndarray, costs: np.ndarray, _: np.ndarray, response: Any) -> np.ndarray:
+    return np.eye(len(scores))[np.argmin(costs + [response.loss(one) for one in scores])]
 
 
 def fits(task: Task) -> Iterator[tuple[str, Any]]:
@@ -51,7 +52,7 @@ def fits(task: Task) -> Iterator[tuple[str, Any]]:
     attempt, fold, known = search.Search.attempt, search.Search._fold, {}
 
     def remembered(self: search.Search, kind: str, *where: Any) -> Any:
-        key = kind, *where, self._base.kind if kind == "rotated" else None
+        key = kind, *where, len(self.data.X)  # fewer rows, if some were set aside
         if key not in known:
             known[key] = fold(self, kind, *where)
         return known[key]
@@ -65,7 +66,7 @@ def fits(task: Task) -> Iterator[tuple[str, Any]]:
         with ExitStack() as changes:
             changes.enter_context(patch.multiple(search.Search, attempt=filtered, _fold=remembered))
             if method == "Without averaging":
-                changes.enter_context(patch.object(search, "stack", best_alone))
+                changes.enter_context(patch.object(search, "weigh", best_alone))
             model = task.self_tuned().fit(task.X, task.y)
         yield method, model
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import (
@@ -11,8 +11,8 @@ from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     HistGradientBoostingRegressor,
 )
-from sklearn.linear_model import LogisticRegression, RidgeCV
-from sklearn.model_selection import GridSearchCV
+from sklearn.linear_model import ElasticNetCV, LogisticRegression, RidgeCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
@@ -21,7 +21,10 @@ from gradlearn.core.kernels import kernel_matrix
 
 
 class TextbookProcess(RegressorMixin, BaseEstimator):
-    """A Gaussian kernel with one length a variable, fitted by 100 L-BFGS steps on the evidence."""
+    """A Gaussian kernel with one length a variable, fitted by 100 L-BFGS steps on the evidence.
+
+    It starts from three common lengths, and keeps the best evidence.
+    """
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "TextbookProcess":
         (n, p), self.units_, self.mean_, self.spread_ = X.shape, X.std(axis=0), y.mean(), y.std()
@@ -41,8 +44,12 @@ class TextbookProcess(RegressorMixin, BaseEstimator):
             value = target @ weights / 2 + np.log(root.diagonal()).sum()
             return value, np.r_[lengths, pairs.sum(), noise * excess.trace()]
 
-        start, bounds = np.r_[[-np.log(p) / 2] * p, 0, -2], [(-9, 3)] * p + [(-5, 9), (-13, 2)]
-        logs = minimize(cost, start, jac=True, bounds=bounds, options={"maxiter": 100}).x
+        bounds = [(-9, 3)] * p + [(-5, 9), (-13, 2)]
+        starts = (np.r_[[shift - np.log(p) / 2] * p, 0, -2] for shift in (-1, 0, 1))
+        fits = (
+            minimize(cost, s, jac=True, bounds=bounds, options={"maxiter": 100}) for s in starts
+        )
+        logs = min(fits, key=lambda fit: fit.fun).x
         cost(logs)
         self.rates_, self.centre_ = np.exp(logs[:p]) / self.units_, X.mean(axis=0)
         self.points_ = (X - self.centre_) * self.rates_
@@ -58,6 +65,23 @@ class TextbookProcess(RegressorMixin, BaseEstimator):
     def gradient(self, X: np.ndarray) -> np.ndarray:
         Z, pulls = self._pulls(X)
         return (pulls @ self.points_ - pulls.sum(axis=1)[:, None] * Z) * self.rates_
+
+
+class ElasticNetClassifier(ClassifierMixin, BaseEstimator):
+    """An elastic net for each class's indicator, on standardised columns; the largest wins."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "ElasticNetClassifier":
+        self.classes_, self.scaler_ = np.unique(y), StandardScaler().fit(X)
+        U, folds = self.scaler_.transform(X), KFold(5, shuffle=True, random_state=0)
+        self.nets_ = [
+            ElasticNetCV(l1_ratio=0.5, eps=0.01, alphas=15, cv=folds, tol=1e-2).fit(U, y == label)
+            for label in self.classes_
+        ]
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        U = self.scaler_.transform(X)
+        return self.classes_[np.argmax([net.predict(U) for net in self.nets_], axis=0)]
 
 
 def table_peers(classes: bool, p: int) -> dict[str, Pipeline]:

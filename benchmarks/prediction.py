@@ -7,6 +7,7 @@ import numpy as np
 from cancer_sets import cancer_sets
 from common import save, timed
 from joblib import Parallel, delayed
+from peers import ElasticNetClassifier
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import StratifiedKFold
@@ -19,6 +20,7 @@ Rows = list[dict[str, object]]
 CLASSIFIERS = {
     "Self-tuned": lambda: GradientClassifierCV(verbose=False),
     "Linear SVM": lambda: SVC(kernel="linear"),
+    "Elastic net": ElasticNetClassifier,
     "RFM full": lambda: rfm(diagonal=False),
     "RFM diagonal": lambda: rfm(diagonal=True),
     "Commonest class": DummyClassifier,

@@ -44,8 +44,8 @@ def weights(candidate_weights):
     weights = candidate_weights.pivot_table("weight", "function", "candidate")
     suited = {
         "Linear": ["linear", "dense"],
-        "Sum of curves": ["additive", "combined"],
-        "Oblique wave": ["sparse", "screened", "dense", "rotated"],
+        "Sum of curves": ["combined"],
+        "Oblique wave": ["sparse", "dense", "rotated"],
         "Interaction": ["diagonal", "combined", "sparse", "rotated"],
     }
     shares = {name: weights.loc[name].reindex(kinds).sum() for name, kinds in suited.items()}

@@ -48,12 +48,12 @@ def recovery(derivatives):
 
 def weights(candidate_weights):
     """The weight of each kind of candidate in the average, for four functions of the same
-    {n_samples} samples of {n_features} variables. An empty cell has no weight."""
+    {n_samples} samples of {n_features} variables. An empty cell has a weight below 0.005."""
     figure, ax = plots.panels(width=0.5, aspect=0.8)
     table = candidate_weights.pivot_table("weight", "candidate", "function", sort=False).fillna(0)
     ax.imshow(table, cmap="Greys", vmin=0, vmax=2.5, aspect="auto")
     for (row, column), weight in table.reset_index(drop=True).stack().items():
-        if weight:
+        if weight >= 0.005:
             at = table.columns.get_loc(column), row
             ax.text(*at, f"{weight:.2f}", ha="center", va="center", fontsize="small")
     names = ["\n".join(name.rsplit(" ", 1)) for name in table.columns]

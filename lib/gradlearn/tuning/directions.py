@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from scipy.stats import chi2, false_discovery_control
 
 from gradlearn.core.span import Span, sample_span, varies
 from gradlearn.tuning.columns import tame
@@ -50,12 +51,12 @@ class Directions:
 
     @cached_property
     def screened(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each variable's marginal evidence, and whether it is significant."""
+        """Each variable's marginal evidence, and whether it passes at 5% false discoveries."""
         X = self._standardised
-        evidence, significant = screen(X, self._tame)
+        evidence, freedom = screen(X, self._tame)
         if self.Y.shape[1] == 1:
             evidence = np.maximum(evidence, masked_evidence(X, self._tame[:, 0]))
-        return evidence, significant
+        return evidence, false_discovery_control(chi2.sf(evidence, freedom)) < 0.05
 
     @cached_property
     def _relevance(self) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from scipy.stats import chi2, false_discovery_control, rankdata
+from scipy.stats import rankdata
 
 from gradlearn.core.kernels import squared_distances
 from gradlearn.core.span import significant_eigenpairs
@@ -20,8 +20,8 @@ def _unit_columns(matrix: np.ndarray) -> np.ndarray:
     return centred / np.where(norms > 1e-6, norms, np.inf)
 
 
-def screen(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Marginal evidence for each standardised column, and which pass at 5% false discoveries.
+def screen(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, int]:
+    """Marginal evidence for each standardised column, and its degrees of freedom.
 
     The chi-square statistic adds the squared correlations of x and |x| with y and |y|. The
     evidence also counts each variable's best product with another, beyond what chance gives.
@@ -32,7 +32,6 @@ def screen(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     correlations = np.hstack([_unit_columns(columns).T @ responses for columns in (X, np.abs(X))])
     evidence = n * (correlations**2).sum(axis=1)
     freedom = max(2 * responses.shape[1], 1)  # a fold's y may be constant
-    significant = false_discovery_control(chi2.sf(evidence, freedom)) < 0.05
 
     top = np.argsort(-evidence, kind="stable")[:INTERACTING]
     columns, best = X[:, top], np.zeros(len(top))
@@ -42,7 +41,7 @@ def screen(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         np.fill_diagonal(statistics, 0.0)
         best = np.maximum(best, statistics.max(axis=1))
     evidence[top] += np.maximum(best - 2 * np.log(len(top) * Y.shape[1]), 0.0)
-    return evidence, significant
+    return evidence, freedom
 
 
 def masked_evidence(X: np.ndarray, y: np.ndarray) -> np.ndarray:
