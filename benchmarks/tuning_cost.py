@@ -9,13 +9,28 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from common import save, timed
 
+import gradlearn
 from gradlearn import GradientClassifierCV, GradientRegressorCV
 from gradlearn.datasets.benchmark import PROBLEMS, make_problem
 
 WIDE = {"72 x 7,129": (72, 7129, 2), "180 x 4,000, twelve classes": (180, 4000, 12)}
+SURVIVAL = {f"{n:,} x {p:,}, censored": (n, p) for n, p in [(100, 5000), (500, 200), (10_000, 50)]}
 TALL = {"10,000 x 50": 10_000, "100,000 x 50": 100_000}
+
+
+def survival_seconds(case: str, method: str) -> float:
+    """Of the survival model, or of the regressor on the logarithms of the uncensored times."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=SURVIVAL[case])
+    time = random.exponential(np.exp(-X[:, 0] - X[:, 1] * X[:, 2]))
+    if method == "Regressor":
+        return timed(GradientRegressorCV(verbose=False).fit, X, np.log(time))[1]
+    end = random.exponential(1.5, len(X))
+    y = pd.DataFrame({"time": np.minimum(time, end), "event": time < end})
+    return timed(gradlearn.GradientSurvivalCV(verbose=False).fit, X, y)[1]
 
 
 def seconds(case: str) -> float:
@@ -37,7 +52,9 @@ def seconds(case: str) -> float:
 def measure(case: str, method: str, checkout: Path) -> dict[str, object]:
     """In a process of its own, so that the peak memory is this case's."""
     environment = os.environ | {"PYTHONPATH": str(checkout.resolve() / "lib")}
-    output = subprocess.check_output([sys.executable, __file__, "--case", case], env=environment)
+    output = subprocess.check_output(
+        [sys.executable, __file__, "--case", case, method], env=environment
+    )
     time, peak = map(float, output.split())
     return {"problem": case, "method": method, "seconds": time, "gigabytes": peak}
 
@@ -45,17 +62,18 @@ def measure(case: str, method: str, checkout: Path) -> dict[str, object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--against", type=Path, help="a checkout of another version")
-    parser.add_argument("--case", help=argparse.SUPPRESS)
+    parser.add_argument("--case", nargs=2, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.case:
         warnings.simplefilter("ignore")
-        print(seconds(args.case), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
+        time = survival_seconds(*args.case) if args.case[0] in SURVIVAL else seconds(args.case[0])
+        print(time, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
         return
     here = Path(__file__).parents[1]
     checkouts = {"Self-tuned": here} | ({"Other version": args.against} if args.against else {})
-    cases = ["The twelve problems", *WIDE]
+    cases = ["The twelve problems", *WIDE, *TALL]
     rows = [measure(case, *checkout) for case in cases for checkout in checkouts.items()]
-    rows += [measure(case, "Self-tuned", here) for case in TALL]
+    rows += [measure(case, m, here) for case in SURVIVAL for m in ("Self-tuned", "Regressor")]
     print(save("tuning_cost", rows).round(2).to_string())
 
 

@@ -56,7 +56,7 @@ def test_mistyped_cells_leave_the_fit_alone(random):
     assert set(model.outer_product_.ranking()[:2]) == {0, 2}
 
 
-@pytest.mark.parametrize("mistakes", [[1e5], [20, -20, 25], [1e9, 30]])
+@pytest.mark.parametrize("mistakes", [[1e5], [20, 22, 25], [1e9, 30], [20, -20] * 4])
 def test_mistyped_responses_are_set_aside_and_named(random, mistakes):
     X = pd.DataFrame(random.normal(size=(400, 5)), index=[f"s{i}" for i in range(400)])
     f = (2 * X[0] + X[2] ** 2).to_numpy()

@@ -45,7 +45,10 @@ class GradientSurvivalCV(TunedEstimator):
         return validate_data(self, X, dtype=np.float64, ensure_min_samples=2), times
 
     def _encode(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return y, self._response(y, None).targets
+        targets = self._response(y, None).targets
+        if np.allclose(targets, 0):
+            raise ValueError("Nobody in y outlives an event, so no two risks can be compared.")
+        return y, targets
 
     def _strata(self, y: np.ndarray) -> np.ndarray:
         return y[:, 1] + rankdata(y[:, 0]) / len(y)

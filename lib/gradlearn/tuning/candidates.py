@@ -9,7 +9,7 @@ from gradlearn.core.process import Process, condition
 from gradlearn.core.span import significant_eigenpairs, varies
 from gradlearn.tuning.directions import Directions
 from gradlearn.tuning.evidence import Evidence, Terms
-from gradlearn.tuning.kinds import KINDS, OWN_TERMS, Hints, Kind
+from gradlearn.tuning.kinds import KINDS, OWN_TERMS, Kind
 from gradlearn.tuning.newton import minimise
 from gradlearn.tuning.responses import Response, Rows
 
@@ -33,10 +33,9 @@ class Observations:
 
 @dataclass(frozen=True)
 class Fit:
-    """A candidate's posterior, its surface's ``axes`` (p, d), and what it settled on."""
+    """A candidate's posterior, and what it settled on."""
 
     process: Process
-    axes: np.ndarray
     noise: float
     n_iter: int
 
@@ -82,32 +81,32 @@ class Learner:
         self.seen = U[:n_evidence], Y[:n_evidence], groups
         self._followed: dict[str, Process] = {}
 
-    def _axes(self, kind: Kind, hints: Hints) -> np.ndarray | None:
+    def _axes(self, kind: Kind) -> np.ndarray | None:
         """Scaled so that the rows have a standard deviation of 1 along each."""
         found = self.directions
         if kind.follows:
-            followed = self._followed.get(kind.follows) or self.fit(kind.follows, []).process
+            followed = self._followed.get(kind.follows) or self.fit(kind.follows).process
             axes = gradient_axes(followed)
         elif kind.axes:
-            axes = kind.axes(found, hints)
+            axes = kind.axes(found)
         else:
             return None
         spreads = (found.X @ axes).std(axis=0)
         varied = spreads > 1e-9 * np.abs(axes).T @ found.spreads
         return axes[:, varied] / spreads[varied]
 
-    def _terms(self, kind: Kind, hints: Hints) -> Terms:
+    def _terms(self, kind: Kind) -> Terms:
         found = self.directions
         scales = kind.scales(found) * (found.spreads > 0)
         scales /= np.linalg.norm(scales * found.spreads) or 1.0  # the weighted variances sum to 1
         own = found.shortlist(OWN_TERMS) if kind.curves else np.zeros(0, dtype=int)
         own = own[varies(self.seen[0][:, own])]
-        return Terms(scales, own, self._axes(kind, hints))
+        return Terms(scales, own, self._axes(kind))
 
-    def fit(self, name: str, hints: Hints) -> Fit:
-        """Fit one of the ``KINDS``. ``hints`` are further starts for its axes."""
+    def fit(self, name: str) -> Fit:
+        """Fit one of the ``KINDS``."""
         kind, response = KINDS[name], self.data.response
-        terms = self._terms(kind, hints)
+        terms = self._terms(kind)
         evidence = Evidence(terms, *self.seen, response.least_noise)
         logs, n_iter = minimise(evidence) if kind.noise is None else (evidence.at(kind.noise), 1)
         error = evidence.noise(logs)
@@ -120,4 +119,4 @@ class Learner:
         process = condition(covariance, self.data.X, posterior, self.n_centres)
         if any(other.follows == name for other in KINDS.values()):
             self._followed[name] = process
-        return Fit(process, np.zeros((0, 0)) if terms.axes is None else terms.axes, noise, n_iter)
+        return Fit(process, noise, n_iter)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy.stats import chi2, false_discovery_control
 
 from gradlearn.core.span import Span, sample_span, varies
 from gradlearn.tuning.columns import tame
@@ -53,10 +52,11 @@ class Directions:
     def screened(self) -> tuple[np.ndarray, np.ndarray]:
         """Each variable's marginal evidence, and whether it passes at 5% false discoveries."""
         X = self._standardised
-        evidence, freedom = screen(X, self._tame)
+        evidence, significant = screen(X, self._tame)
         if self.Y.shape[1] == 1:
-            evidence = np.maximum(evidence, masked_evidence(X, self._tame[:, 0]))
-        return evidence, false_discovery_control(chi2.sf(evidence, freedom)) < 0.05
+            unmasked, passed = masked_evidence(X, self._tame[:, 0])
+            evidence, significant = np.maximum(evidence, unmasked), significant | passed
+        return evidence, significant
 
     @cached_property
     def _relevance(self) -> np.ndarray:
@@ -115,32 +115,29 @@ class Directions:
         model = refine(Z / unit, self.Y, inner, sparse=False, least_noise=self.least_noise)
         return replace(model, directions=basis @ model.directions / unit)
 
-    def _grow(
-        self, refiner: Refiner, starts: Callable[[int], list[np.ndarray]], hints: list[np.ndarray]
-    ) -> np.ndarray:
-        """Directions (p, d), added while the criterion falls; ``hints`` are further starts."""
-        best = _best(refiner, hints)
-        (n, k), first = self.Y.shape, 1 if best is None else best.directions.shape[1]
-        for d in range(first, n // (ROWS_PER_DIRECTION * k) * self.spreads.any() + 1):
+    def _grow(self, refiner: Refiner, starts: Callable[[int], list[np.ndarray]]) -> np.ndarray:
+        """Directions (p, d), added while the criterion falls."""
+        (n, k), best = self.Y.shape, None
+        for d in range(1, n // (ROWS_PER_DIRECTION * k) * self.spreads.any() + 1):
             model = _best(refiner, [start for start in starts(d) if start.shape[1] == d])
             if model and (best is None or model.criterion < best.criterion):
                 best = model
-            elif d > first:
+            elif d > 1:
                 break
         return np.zeros((len(self.spreads), 0)) if best is None else best.directions
 
-    def sparse_index(self, hints: list[np.ndarray]) -> np.ndarray:
+    def sparse_index(self) -> np.ndarray:
         """The directions of an index model in which each variable must earn its place."""
-        return self._grow(self._refine_sparse, self._sparse_starts, hints)
+        return self._grow(self._refine_sparse, self._sparse_starts)
 
-    def dense_index(self, hints: list[np.ndarray]) -> np.ndarray:
+    def dense_index(self) -> np.ndarray:
         """The directions of an index model in all variables."""
-        return self._grow(self._refine_dense, self._dense_starts, hints)
+        return self._grow(self._refine_dense, self._dense_starts)
 
 
 def _best(refiner: Refiner, starts: list[np.ndarray]) -> IndexModel | None:
     models = []
-    for start in (start for start in starts if start.size):
+    for start in starts:
         with suppress(np.linalg.LinAlgError):  # these rows cannot carry that many directions
             models.append(refiner(start))
     return min(models, key=lambda model: model.criterion, default=None)

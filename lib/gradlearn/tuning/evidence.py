@@ -108,8 +108,6 @@ class Evidence:
         noise, line = best_line(scaled, self.matrices["line"], Y)
         if line > STEEP_LINE:
             self.start[:2] = np.log(noise), np.log(line)
-        if counts.get("rates"):
-            self.start[self.places["rate"]] -= 3  # the axes get the first chance
 
     def at(self, noise: float) -> np.ndarray:
         """The parameters of a line that leaves this share of the variance to the noise."""

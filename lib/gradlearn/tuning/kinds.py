@@ -12,8 +12,6 @@ FAINT = 1e-3  # the weight of a variable that fails the screen, which is thus st
 NATS = 3.0  # the unit of cost
 LADDER_COST = 1.2  # in those units, which makes it the cheapest from about 2.3 variables a sample
 
-Hints = list[np.ndarray]
-
 
 def equal(found: Directions) -> np.ndarray:
     return np.ones(len(found.spreads))
@@ -31,11 +29,11 @@ def significant(found: Directions) -> np.ndarray:
     return found.screened[1] + FAINT
 
 
-def no_axes(found: Directions, hints: Hints) -> np.ndarray:
+def no_axes(found: Directions) -> np.ndarray:
     return np.zeros((len(found.spreads), 0))
 
 
-def shortlisted(found: Directions, hints: Hints) -> np.ndarray:
+def shortlisted(found: Directions) -> np.ndarray:
     return 1.0 * (np.arange(len(found.spreads))[:, None] == found.shortlist(OWN_TERMS))
 
 
@@ -45,7 +43,7 @@ class Kind:
 
     scales: Callable[[Directions], np.ndarray] = equal
     curves: bool = False  # each shortlisted variable has its own slope and curve
-    axes: Callable[[Directions, Hints], np.ndarray] | None = None  # of a surface
+    axes: Callable[[Directions], np.ndarray] | None = None  # of a surface
     follows: str | None = None  # or take the axes from the gradients of this kind
     noise: float | None = None  # a fixed share of the variance, in place of the evidence's choice
     richness: int = 1

@@ -1,6 +1,6 @@
 """Set aside a few isolated responses, such as typing errors, if the other rows are better for it.
 
-The model estimates a mean, so large values that come in numbers are signal and always stay.
+The model estimates a mean, so large values that come in numbers, on one side, are signal and stay.
 """
 
 from collections.abc import Callable
@@ -13,12 +13,12 @@ from gradlearn.tuning.search import Search
 AGREEMENT = 2.0  # the nats that the other held-out rows must gain
 
 
-def _suspects(search: Search, most: int) -> np.ndarray:
+def _suspects(search: Search, lean: int) -> np.ndarray:
     """Rows that are isolated in their held-out miss or, if never held out, in their response."""
     y = search.data.response.targets[:, 0]
     rows, first = np.unique(search.held_out_rows, return_index=True)
-    missed = rows[isolated(y[rows] - search.scores[first, 0], most)]
-    unseen = np.setdiff1d(isolated(y, most), rows)
+    missed = rows[isolated(y[rows] - search.scores[first, 0], lean)]
+    unseen = np.setdiff1d(isolated(y, lean), rows)
     return unseen if unseen.size else missed
 
 
@@ -29,7 +29,7 @@ def without_outliers(
     kept = np.arange(n)
     search = search_rows(kept)
     while search.data.response.can_be_wild:
-        suspects = _suspects(search, few(n) - (n - len(kept)))
+        suspects = _suspects(search, max(few(n) - (n - len(kept)), 0))
         if not suspects.size:
             break
         fewer = np.delete(kept, suspects)

@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from gradlearn.tuning.candidates import Fit, Learner, Observations
 from gradlearn.tuning.columns import Warp
 from gradlearn.tuning.folds import Folds
-from gradlearn.tuning.kinds import KINDS, Hints
+from gradlearn.tuning.kinds import KINDS
 from gradlearn.tuning.responses import Rows
 from gradlearn.tuning.weights import gain, weigh
 
@@ -24,15 +24,13 @@ MARGIN = 2.5
 class Trial:
     """A ``kind`` of candidate on one way to measure the ``columns``, and how it did when held out.
 
-    ``settings`` are those of its first fold, and ``hints`` the axes that its folds found. Its
-    held-out ``scores`` include the ``gain``.
+    ``settings`` are those of its first fold. Its held-out ``scores`` include the ``gain``.
     """
 
     kind: str
     columns: str
     cost: float
     settings: dict[str, float]
-    hints: Hints
     gain: float
     scores: np.ndarray
 
@@ -65,7 +63,7 @@ class Search:
         if (columns, fold) not in self._learners:
             self._learners[columns, fold] = self._learner(columns, train, FOLD_ROWS, FOLD_ROWS)
         learner = self._learners[columns, fold]
-        fit = learner.fit(kind, [])
+        fit = learner.fit(kind)
         U = self.warps[columns](self.data.X[test])
         return fit, learner.data.response.null + fit.process.mean(U)
 
@@ -80,8 +78,7 @@ class Search:
         held_out = self.held_out.take(slice(len(scores)))
         factor = gain(scores - held_out.null, held_out)
         scores = held_out.null + factor * (scores - held_out.null)
-        settings, hints = folds[0][0].settings, [fit.axes for fit, _ in folds]
-        return Trial(kind, columns, self._cost(kind, columns), settings, hints, factor, scores)
+        return Trial(kind, columns, self._cost(kind, columns), folds[0][0].settings, factor, scores)
 
     def _total(self, trial: Trial, rows: int | None = None) -> float:
         """The loss on the first held-out ``rows``, and their share of the cost."""
@@ -143,5 +140,5 @@ class Search:
         fits: dict[Trial, Fit] = {}
         for columns in dict.fromkeys(trial.columns for trial in self.weights):
             learner = self._learner(columns, slice(None), FINAL_ROWS, n_centres)
-            fits |= {t: learner.fit(t.kind, t.hints) for t in self.weights if t.columns == columns}
+            fits |= {t: learner.fit(t.kind) for t in self.weights if t.columns == columns}
         return fits

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from scipy.stats import rankdata
+from scipy.stats import chi2, false_discovery_control, rankdata
 
 from gradlearn.core.kernels import squared_distances
 from gradlearn.core.span import significant_eigenpairs
@@ -11,6 +11,7 @@ ROWS = 600
 RIDGE = 0.03
 INTERACTING = 300
 MAIN_EFFECTS = 15
+PAIR = 0.1
 FIRST_RUNG, DECAY = 10, 0.7
 
 
@@ -20,8 +21,8 @@ def _unit_columns(matrix: np.ndarray) -> np.ndarray:
     return centred / np.where(norms > 1e-6, norms, np.inf)
 
 
-def screen(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, int]:
-    """Marginal evidence for each standardised column, and its degrees of freedom.
+def screen(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Marginal evidence for each standardised column, and which pass at 5% false discoveries.
 
     The chi-square statistic adds the squared correlations of x and |x| with y and |y|. The
     evidence also counts each variable's best product with another, beyond what chance gives.
@@ -32,6 +33,7 @@ def screen(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, int]:
     correlations = np.hstack([_unit_columns(columns).T @ responses for columns in (X, np.abs(X))])
     evidence = n * (correlations**2).sum(axis=1)
     freedom = max(2 * responses.shape[1], 1)  # a fold's y may be constant
+    significant = false_discovery_control(chi2.sf(evidence, freedom)) < 0.05
 
     top = np.argsort(-evidence, kind="stable")[:INTERACTING]
     columns, best = X[:, top], np.zeros(len(top))
@@ -41,11 +43,13 @@ def screen(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, int]:
         np.fill_diagonal(statistics, 0.0)
         best = np.maximum(best, statistics.max(axis=1))
     evidence[top] += np.maximum(best - 2 * np.log(len(top) * Y.shape[1]), 0.0)
-    return evidence, freedom
+    # A product passes if the best of all the pairs would seldom do as well by chance.
+    significant[top] |= best > chi2.isf(PAIR / (len(top) ** 2 * Y.shape[1]), 1)
+    return evidence, significant
 
 
-def masked_evidence(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The screen's evidence once the strongest main effects, which mask the rest, are removed."""
+def masked_evidence(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The screen once the strongest main effects, which mask the rest, are removed."""
     (n, p), residuals = X.shape, y - y.mean()
     shapes = np.hstack([_unit_columns(X), _unit_columns(np.abs(X))])
     evidence, removed = np.zeros(p), np.ones((n, 1))
@@ -59,8 +63,9 @@ def masked_evidence(X: np.ndarray, y: np.ndarray) -> np.ndarray:
         removed = np.column_stack([removed, x, np.abs(x), np.tanh(2 * x)])
         residuals = y - removed @ np.linalg.lstsq(removed, y, rcond=1e-9)[0]
     if not evidence.any() or residuals.std() < 1e-6:
-        return evidence
-    return np.maximum(evidence, screen(X, residuals[:, None] / residuals.std())[0])
+        return evidence, evidence > 0
+    left, significant = screen(X, residuals[:, None] / residuals.std())
+    return np.maximum(evidence, left), significant
 
 
 def ladder_scales(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
