@@ -1,6 +1,6 @@
 """Effect curves, their bands, interactions and prescriptions, against a known function.
 
-python benchmarks/effects.py [--repeats 3]
+python benchmarks/effects.py [--repeats 10]
 """
 
 import argparse
@@ -63,7 +63,7 @@ def trial(name: str, seed: int) -> dict[str, Any]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=10)
     seeds = range(parser.parse_args().repeats)
     table = save("effects", [trial(e, seed) for e in ESTIMATORS for seed in seeds])
     print(table.drop(columns="seed").groupby("estimator", sort=False).mean().round(2).to_string())

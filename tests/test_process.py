@@ -114,6 +114,7 @@ def test_residuals_are_minus_the_slope_of_the_loss(n_classes):
 def test_landmarks_come_close_to_all_centres():
     U = np.random.default_rng(0).uniform(-1, 1, (400, P))
     *_, evidence, logs = problem("low rank")
+    logs[evidence.places["rate"]] -= 3  # so that the surface is nearly two-dimensional
     prior, y = evidence.covariance(logs), np.sin(U[:, 0])
     fits = (condition(prior, U, lambda F: ridge(F, y, 0.01), m) for m in (80, 400))
     assert_allclose(*(fit.mean(U) for fit in fits), atol=0.02)

@@ -65,7 +65,8 @@ class Cox:
         risks, totals = self._risks(f)
         rows = design.swapaxes(-1, -2)
         means = self._at_risk(rows * risks[..., None, :]) * (self.event / totals)[..., None, :]
-        return (rows * self.expected(f)[..., None, :]) @ design - means @ means.swapaxes(-1, -2)
+        weighted = rows * np.sqrt(self.expected(f))[..., None, :]
+        return weighted @ weighted.swapaxes(-1, -2) - means @ means.swapaxes(-1, -2)
 
     def baseline(self, f: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The distinct times of events, and Breslow's cumulative hazard H at each, for f = 0.

@@ -9,9 +9,9 @@ from gradlearn.core.span import significant_eigenpairs
 
 ROWS = 600
 RIDGE = 0.03
+CHANCE = 0.05
 INTERACTING = 300
 MAIN_EFFECTS = 15
-PAIR = 0.1
 FIRST_RUNG, DECAY = 10, 0.7
 
 
@@ -33,7 +33,7 @@ def screen(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     correlations = np.hstack([_unit_columns(columns).T @ responses for columns in (X, np.abs(X))])
     evidence = n * (correlations**2).sum(axis=1)
     freedom = max(2 * responses.shape[1], 1)  # a fold's y may be constant
-    significant = false_discovery_control(chi2.sf(evidence, freedom)) < 0.05
+    significant = false_discovery_control(chi2.sf(evidence, freedom)) < CHANCE
 
     top = np.argsort(-evidence, kind="stable")[:INTERACTING]
     columns, best = X[:, top], np.zeros(len(top))
@@ -44,7 +44,7 @@ def screen(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         best = np.maximum(best, statistics.max(axis=1))
     evidence[top] += np.maximum(best - 2 * np.log(len(top) * Y.shape[1]), 0.0)
     # A product passes if the best of all the pairs would seldom do as well by chance.
-    significant[top] |= best > chi2.isf(PAIR / (len(top) ** 2 * Y.shape[1]), 1)
+    significant[top] |= best > chi2.isf(CHANCE / (len(top) ** 2 / 2 * Y.shape[1]), 1)
     return evidence, significant
 
 
