@@ -6,6 +6,7 @@ There are 300 samples of 200 variables, and 40% of the times are censored. The l
 slope, a bend and a product in the first four variables, or none of them.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -21,10 +22,20 @@ N = 300
 CENSORED = 0.4
 
 
-def cohort(rng: Generator, censoring: str, signal: bool = True, years: bool = False) -> tuple:
+def bent(X: np.ndarray) -> np.ndarray:
+    return 0.6 * X[:, 0] + 0.6 * X[:, 1] ** 2 + X[:, 2] * X[:, 3]
+
+
+def cohort(
+    rng: Generator,
+    censoring: str,
+    signal: bool = True,
+    years: bool = False,
+    log_hazard: Callable[[np.ndarray], np.ndarray] = bent,
+) -> tuple:
     """Censoring is "random", or depends on a "covariate", or on ten harmless "variables"."""
     X, age, options = normal(rng, N), rng.normal(size=N), {}
-    f = signal * (0.6 * X[:, 0] + 0.6 * X[:, 1] ** 2 + X[:, 2] * X[:, 3])
+    f = signal * log_hazard(X)
     leaving = np.zeros(N)
     if censoring == "covariate":
         # Age sets the hazard and the censoring, and the mean and the spread of the decoys.
