@@ -125,6 +125,13 @@ experiments:
       gain: 10
     inputs: [data/tables/concrete.csv.gz]
 
+  survival:
+    title: Gradients of a hazard
+    part: Graphs and prescriptions
+    parameters:
+      seed: 0
+    inputs: [data/survival/GBSG2.csv.gz, data/survival/DBCD.csv.gz]
+
   inverse_regression:
     title: Inverse regression
     part: Theory and cost

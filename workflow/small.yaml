@@ -59,6 +59,11 @@ experiments:
       n_rows: 120
       n_mixtures: 5
 
+  survival:
+    parameters:
+      n_patients: 100
+      n_genes: 200
+
   inverse_regression:
     parameters:
       n_seeds: 2

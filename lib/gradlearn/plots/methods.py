@@ -66,6 +66,10 @@ METHODS = {
     "Plain diffusion map": ("C6", "v", "--"),
     "Estimated tangents": ("C8", "o", "-"),
     "True tangents": ("C2", "^", "--"),
+    "Cox, linear": ("C6", "<", "--"),
+    "Cox ridge": ("C3", "d", "--"),
+    "Cox, published form": ("C1", "s", "-."),
+    "Cox, first component": ("C7", "v", ":"),
 }
 # For methods that are not listed above. None of these colours is in the style's palette.
 SPARE_COLOURS = ["#E6007E", "#66CC00", "#8C510A", "#AA66FF", "#00D0D0", "#332288", "#117733"]
