@@ -19,8 +19,9 @@ import docstrings
 import gallery
 
 # The manual's pages in reading order; any other in docs/ follows them.
-MANUAL = """own-data walkthrough results-folder files answers method self-tuning related-methods
-    graphs extensions figures your-method workflow benchmarks talk""".split()  # noqa: SIM905
+MANUAL = """own-data walkthrough results-folder files answers survival method self-tuning
+    related-methods graphs extensions figures your-method workflow benchmarks
+    talk""".split()  # noqa: SIM905
 REFERENCE = ["api", *docstrings.DOCUMENTED, "glossary", "data", "upgrading", "bibliography"]
 UNLISTED = {"orphan": True, "nosearch": True}
 WRITTEN_BY_A_RUN = ("figures/", "notebooks/executed/", "docs/results.md")
