@@ -76,12 +76,13 @@ def test_a_mistyped_response_is_found_beyond_the_rows_of_the_search(random, monk
         assert GradientRegressorCV().fit(X, y).predict([[1, 0]]) == pytest.approx(1, abs=0.1)
 
 
-@pytest.mark.parametrize("share", [0.05, 0.2])
+@pytest.mark.parametrize("share", [0.015, 0.05, 0.2])
 def test_a_cost_that_is_mostly_zero_keeps_its_mean(random, share):
     X = random.normal(size=(240, 3))
     y = (X[:, 0] + random.normal(size=240) > np.quantile(1.4 * X[:, 1], 1 - share)) * 50.0
-    model = GradientRegressorCV().fit(X, y * random.uniform(0.5, 1.5, 240))
-    assert model.predict(X).mean() == pytest.approx(y.mean(), rel=0.2)
+    y *= random.uniform(0.5, 1.5, 240)
+    model = GradientRegressorCV().fit(X, y)
+    assert model.predict(X).mean() == pytest.approx(y.mean(), rel=0.1)
     assert not model.set_aside_.size
 
 

@@ -15,6 +15,8 @@ def isolated(values: np.ndarray, lean: int) -> np.ndarray:
 
     Those on one side outnumber those on the other by at most ``lean``, so the mean hardly moves.
     """
+    if len(values) < 10:
+        return np.zeros(0, dtype=int)
     deviations = values - np.median(values)
     order = np.argsort(-np.abs(deviations), kind="stable")[: len(values) // 10 + 1]
     sizes, leans = np.abs(deviations[order]), np.abs(np.sign(deviations[order[:-1]]).cumsum())

@@ -16,9 +16,13 @@ AGREEMENT = 2.0  # the nats that the other held-out rows must gain
 def _suspects(search: Search, lean: int) -> np.ndarray:
     """Rows that are isolated in their held-out miss or, if never held out, in their response."""
     y = search.data.response.targets[:, 0]
-    rows, first = np.unique(search.held_out_rows, return_index=True)
-    missed = rows[isolated(y[rows] - search.scores[first, 0], lean)]
-    unseen = np.setdiff1d(isolated(y, lean), rows)
+    scores = np.full(len(y), np.nan)
+    scores[search.held_out_rows] = search.scores[:, 0]
+    # Where most responses are equal, as zero costs are, the others are judged among themselves.
+    rows = np.flatnonzero(y != np.median(y))
+    held_out = rows[np.isfinite(scores[rows])]
+    missed = held_out[isolated((y - scores)[held_out], lean)]
+    unseen = np.setdiff1d(rows[isolated(y[rows], lean)], held_out)
     return unseen if unseen.size else missed
 
 
