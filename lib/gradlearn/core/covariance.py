@@ -9,9 +9,6 @@ from gradlearn.core.kernels import squared_distances
 SHAPES = 13
 # Along a shorter step, in the surface's own lengths, the tangent stands in for the chord.
 SHORT_STEP = 0.03
-# So it does in a variable with a smaller share of the metric. Its chord would only show the
-# surface's return to the mean, which is the same in all such variables.
-LEAST_SHARE = 0.005
 
 
 def curve_shapes(U: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -49,7 +46,9 @@ def matern(
 class Surface:
     """``smooth * gaussian(D) + rough * matern(fineness * D)``, in a learned metric.
 
-    D = |(u - v) * rates|^2 + |(u - v) @ axes|^2, for ``rates`` (p) and ``axes`` (p, d).
+    D = |(u - v) * rates|^2 + |(u - v) @ axes|^2, for ``rates`` (p) and ``axes`` (p, d). A variable
+    with under ``least_share`` of the metric rises along its tangent: its chord would only show the
+    surface's return to the mean, which is the same in all such variables.
     """
 
     rates: np.ndarray
@@ -57,6 +56,7 @@ class Surface:
     smooth: float
     rough: float = 0.0
     fineness: float = 1.0
+    least_share: float = 0.0  # as in the models that version 0.2 stored
 
     def squared(self, U: np.ndarray, V: np.ndarray) -> np.ndarray:
         """D between each row of U and each of V."""
@@ -97,7 +97,7 @@ class Surface:
         steps, stretch = ends[1] - ends[0], self._stretch
         rises *= 2 * steps[:, None]
         long = (steps**2).max(axis=0) * stretch > SHORT_STEP**2
-        for j in np.flatnonzero(long & (stretch > LEAST_SHARE * stretch.sum())):
+        for j in np.flatnonzero(long & (stretch > self.least_share * stretch.sum())):
             moves = (ends[:, :, j] - U[:, j])[..., None]
             moved = squared + moves * (2 * (at_u[:, [j]] - at_v[:, j]) + moves * stretch[j])
             low, high = self.profile(moved.clip(0))[0]

@@ -20,6 +20,7 @@ from gradlearn.core.kernels import squared_distances
 from gradlearn.tuning.starts import best_line
 
 REMOVED = -14.0
+LEAST_SHARE = 0.005  # of the metric: see Surface
 # A line of so many times the response's variance lives on the faint axes of collinear data. That
 # is a second optimum, which no descent from the usual start would reach.
 STEEP_LINE = 20.0
@@ -137,7 +138,7 @@ class Evidence:
             axes = (terms.axes * np.sqrt(sizes["rates"]))[:, sizes["rates"] > 0]
             smooth, rough = (amplitude * sizes[name].item() for name in ("smooth", "rough"))
             rates = np.sqrt(sizes["rate"]) * terms.scales
-            surface = Surface(rates, axes, smooth, rough, sizes["fineness"].item())
+            surface = Surface(rates, axes, smooth, rough, sizes["fineness"].item(), LEAST_SHARE)
         kept = sizes["squares"] + sizes["curves"] > 0
         curves = terms.own[kept], self.curve_ends[:, kept], amplitude * sizes["features"][kept, 1:]
         return Covariance(amplitude, amplitude * slopes, *curves, surface)
