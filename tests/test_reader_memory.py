@@ -139,9 +139,9 @@ def test_the_type_of_a_covariate(tmp_path, name, values, is_number, is_doubted):
     assert (study.covariates[name].dtype == float) == is_number
     assert (name in checks(study)) == is_doubted
     assert_same(make_study(X, STATE, covariates={name: values}), study)
-    for option, dtype in [("numeric", float), ("categorical", object)]:
+    for option, kind in [("numeric", float), ("categorical", str)]:
         told = read_study(path, "state", covariates=name, **{option: name})
-        assert told.covariates[name].dtype == dtype and not checks(told)
+        assert all(isinstance(value, kind) for value in told.covariates[name]) and not checks(told)
     levels = {} if is_number else {name: list(study.covariates[name].unique())}
     cohort = read_cohort(path, X.columns, covariates=name, categories=levels)
     assert cohort.covariates.equals(study.covariates)

@@ -201,7 +201,7 @@ def _stack(parts: list[Part], notes: list[str]) -> Part:
     for part in parts[1:]:
         places = zip(match_variables(names, list(part.X.columns)), names, strict=True)
         spelled = {part.X.columns[j]: name for j, name in places if j is not None}
-        part.X.rename(columns=spelled, inplace=True)
+        part.X.columns = [spelled.get(name, name) for name in part.X.columns]
         repeated = [name for name in names if f"{name} (2)" in part.X]
         if repeated and list(part.X.columns) != names:
             notes.append(repeats_note(part.source, repeated))
