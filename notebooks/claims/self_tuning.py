@@ -46,7 +46,7 @@ def weights(candidate_weights):
         "Linear": ["linear", "dense"],
         "Sum of curves": ["combined"],
         "Oblique wave": ["sparse", "dense", "rotated"],
-        "Interaction": ["diagonal", "combined", "sparse", "rotated"],
+        "Interaction": ["selected", "diagonal", "combined", "sparse", "rotated"],
     }
     shares = {name: weights.loc[name].reindex(kinds).sum() for name, kinds in suited.items()}
     yield Finding(
