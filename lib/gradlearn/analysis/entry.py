@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from gradlearn.analysis.loading import PREPARING, given, with_names
 from gradlearn.analysis.preparation import prepare_recoded
@@ -146,7 +147,9 @@ def analyze(
 
     from gradlearn.analysis.measuring import measure  # a refusal does not wait for scikit-learn
 
-    findings = measure(study, recoding, variable_names, options, verbose)
+    # Self-tuned fits use one thread, and between them more would only spin.
+    with threadpool_limits(None if quick else 1):
+        findings = measure(study, recoding, variable_names, options, verbose)
     return replace(findings, record=findings.record | {"labels": _own_labels(study, y, samples, X)})
 
 
