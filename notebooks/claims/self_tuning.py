@@ -51,7 +51,10 @@ def weights(candidate_weights):
     shares = {name: weights.loc[name].reindex(kinds).sum() for name, kinds in suited.items()}
     yield Finding(
         "Most of the weight goes to candidates of the function's own form",
-        f"They get at least {min(shares.values()):.0%} of it for each of the four functions.",
+        f"They get at least {min(shares.values()):.0%} of it for each of the four functions. "
+        "These candidates were counted: "
+        + "; ".join(f"{', '.join(kinds)} ({name.lower()})" for name, kinds in suited.items())
+        + ".",
         holds=min(shares.values()) > 0.5,
     )
 
