@@ -8,10 +8,16 @@ import pytest
 from matplotlib.figure import Figure
 from sklearn.base import BaseEstimator
 
-from gradlearn import GradientClassifier, GradientRegressor, GradientRegressorCV, OuterProduct
+from gradlearn import (
+    GradientClassifier,
+    GradientRegressor,
+    GradientRegressorCV,
+    OuterProduct,
+    gradient_graph,
+    graph_stability,
+)
 from gradlearn.datasets.networks import make_planted_modules
 from gradlearn.estimators.active import ActiveSubspace
-from gradlearn.graphs import gradient_graph, graph_stability
 from gradlearn.plots.graphs import network, stability
 
 

@@ -11,10 +11,10 @@ from hypothesis import given, settings, strategies as st
 from numpy.testing import assert_allclose
 from scipy.linalg import block_diag
 
-from gradlearn import GradientRegressorCV, OuterProduct
-from gradlearn.datasets.networks import make_planted_modules, toy_precision
-from gradlearn.graphs import (
+from gradlearn import (
     DiffusionWavelets,
+    GradientRegressorCV,
+    OuterProduct,
     diffusion_operator,
     dyadic_product,
     gradient_graph,
@@ -22,6 +22,7 @@ from gradlearn.graphs import (
     partial_correlations,
     path_series,
 )
+from gradlearn.datasets.networks import make_planted_modules, toy_precision
 
 TOY = partial_correlations(toy_precision())
 properties = settings(derandomize=True, deadline=None, max_examples=30, database=None)

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from gradlearn.study.reading import InputError, limits, read_cohort, read_study
+from gradlearn.readers import InputError, read_cohort, read_study
+from gradlearn.study.reading import limits
 
 anndata = pytest.importorskip("anndata")
 

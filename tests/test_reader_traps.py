@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from gradlearn._sources import SOURCES
-from gradlearn.study.reading import InputError, formats, limits, read_study
+from gradlearn.readers import InputError, read_study
+from gradlearn.study.reading import formats, limits
 from gradlearn.study.reading.summaries import summary_rows
 
 RNG = np.random.default_rng(0)

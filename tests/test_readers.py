@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from gradlearn.study.reading import InputError, limits, read_study
+from gradlearn.readers import InputError, read_study
+from gradlearn.study.reading import limits
 
 IDS = ["s1", "s2", "s3", "s4"]
 GENES = ["TP53", "NA", "MYC"]

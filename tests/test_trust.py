@@ -18,9 +18,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from gradlearn import GradientClassifier, GradientRegressor
+from gradlearn import GradientClassifier, GradientRegressor, nested_performance, ranking_stability
 from gradlearn._outcome import outcome_of
-from gradlearn.trust import nested_performance, ranking_stability
 from gradlearn.trust.scores import measures
 from gradlearn.trust.significance import agreement, agreement_p_value
 

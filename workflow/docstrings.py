@@ -117,7 +117,8 @@ def _members(title: str) -> Iterator[tuple[str, str, Any]]:
     seen = []
     for module in map(import_module, (title, *DOCUMENTED[title])):
         own = [k for k, v in vars(module).items() if getattr(v, "__module__", 0) == module.__name__]
-        for name in getattr(module, "__all__", own):
+        # A module that defines nothing public is a list of names from elsewhere.
+        for name in own if any(name[0] != "_" for name in own) else dir(module):
             value = getattr(module, name)
             if not name.startswith("_") and callable(value) and value not in seen:
                 seen.append(value)

@@ -17,8 +17,6 @@ from gradlearn.core.outer_product import OuterProduct
 from gradlearn.core.span import centre, standard_scales, varies
 from gradlearn.estimators.validation import check_complete
 
-__all__ = ["SAVE", "SIR", "linear_outer_product", "omega", "partitioned_outer_product"]
-
 
 def _slices(y: np.ndarray, n_slices: int) -> np.ndarray:
     """Number the slices of y. Equal values share one, so row order cannot matter."""

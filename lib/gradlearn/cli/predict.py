@@ -32,7 +32,7 @@ def _predict(args: argparse.Namespace) -> None:
     # Imported here, so that --help and the refusals above do not wait for scikit-learn.
     from gradlearn._csv import write_table
     from gradlearn.study.cohort import apply_model, reading_options
-    from gradlearn.study.reading import read_cohort
+    from gradlearn.study.reading.cohort import read_cohort
     from gradlearn.study.storage.folder import read_model
 
     saved = read_model(settings.pop("results").expanduser())

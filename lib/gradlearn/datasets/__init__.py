@@ -23,20 +23,6 @@ if TYPE_CHECKING:
 # It reads a user's files, so it belongs to the study tool, which is loaded only when it is used.
 __getattr__ = lazy_loader.attach("gradlearn", [], {"study.expression": ["load_expression"]})[0]
 
-__all__ = [
-    "CLASS_TABLES",
-    "NUMERIC_TABLES",
-    "ExpressionStudy",
-    "fetch_originals",
-    "load_digits",
-    "load_expression",
-    "load_gene_sets",
-    "load_hallmark",
-    "load_lapointe",
-    "load_leukemia",
-    "load_prostate",
-    "load_survival",
-    "load_table",
-    "make_circles",
-    "make_linear",
-]
+
+def __dir__() -> list[str]:
+    return [*globals(), "load_expression"]

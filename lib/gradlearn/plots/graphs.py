@@ -15,7 +15,7 @@ from gradlearn.plots.methods import look
 from gradlearn.plots.style import literal
 
 if TYPE_CHECKING:  # drawing needs no estimator, and importing one takes a second
-    from gradlearn.graphs import GraphStability
+    from gradlearn.graphs.stability import GraphStability
 
 _LONGEST_NAME = 22
 

@@ -17,7 +17,7 @@ from gradlearn.study.observed import observed_columns, outcome_in
 from gradlearn.study.options import Options
 from gradlearn.study.preparation import check_gaps
 from gradlearn.study.procedure import Procedure, SavedModel
-from gradlearn.study.reading import Cohort
+from gradlearn.study.reading.cohort import Cohort
 from gradlearn.study.reading.counts import check_counts
 from gradlearn.study.recoding import measurements, one_column_each
 from gradlearn.study.report import figures

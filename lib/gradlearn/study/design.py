@@ -6,7 +6,7 @@ from pandas.api.types import is_numeric_dtype
 
 from gradlearn.estimators.times import excess_events
 from gradlearn.study.notes import InputError, listing, option, quote
-from gradlearn.study.reading import Study
+from gradlearn.study.reading.study import Study
 from gradlearn.study.reading.words import is_genotype
 
 MAX_LEVELS = 1000

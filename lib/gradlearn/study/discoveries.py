@@ -9,7 +9,7 @@ from gradlearn.study.design import level_names
 from gradlearn.study.effects import Fit
 from gradlearn.study.notes import InputError
 from gradlearn.study.observed import one_column
-from gradlearn.study.reading import Study
+from gradlearn.study.reading.study import Study
 from gradlearn.study.selection.listing import select_variables
 
 RATIOS = ["hazard_ratio", "hazard_ratio_low", "hazard_ratio_high", "hazard_ratio_per_sd"]

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from gradlearn._outcome import Outcome
-from gradlearn.answers import effect_curves, interactions
+from gradlearn.answers.effects import effect_curves, interactions
 from gradlearn.answers.surface import scores, spread_rows
 from gradlearn.estimators.fixed import FixedEstimator
 from gradlearn.study.observed import one_column
 from gradlearn.study.procedure import Procedure
-from gradlearn.trust import Performance
+from gradlearn.trust.performance import Performance
 
 # Curves and pairs average over a sample of the rows that holds about so many values.
 CURVE_VALUES, PAIR_VALUES, LEAST_ROWS = 400_000, 100_000, 50

@@ -10,10 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from gradlearn.study.notes import InputError, listing, option, quote
 from gradlearn.study.options import DESIGN, FITTING, PREPARING, TABLE, Options, takes_options
-from gradlearn.study.reading import Study, read_names
 from gradlearn.study.reading.limits import check_size
+from gradlearn.study.reading.names import read_names
 from gradlearn.study.reading.request import Request
-from gradlearn.study.reading.study import study_from_memory
+from gradlearn.study.reading.study import Study, study_from_memory
 from gradlearn.study.reading.words import spelled_like
 
 if TYPE_CHECKING:

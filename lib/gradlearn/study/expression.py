@@ -10,9 +10,9 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from gradlearn.datasets.studies import ExpressionStudy
 from gradlearn.study.notes import InputError, Notes, count, listing, quote
-from gradlearn.study.reading import read_names, read_study
 from gradlearn.study.reading.counts import CountScale, check_counts, least_samples
-from gradlearn.study.reading.names import REPEAT
+from gradlearn.study.reading.names import REPEAT, read_names
+from gradlearn.study.reading.study import read_study
 from gradlearn.study.reading.words import spelled_like
 
 

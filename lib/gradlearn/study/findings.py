@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from gradlearn.study.cohort import Predictions, apply_model, reading_options
 from gradlearn.study.notes import CHECK, InputError
 from gradlearn.study.procedure import SavedModel
-from gradlearn.study.reading import make_cohort
+from gradlearn.study.reading.cohort import make_cohort
 from gradlearn.study.report import document, figures, tables
 from gradlearn.study.results import Results
 from gradlearn.study.storage.folder import NoModelError, read_model, read_results, write_folder

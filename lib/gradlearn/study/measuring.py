@@ -18,7 +18,7 @@ from gradlearn.study.observed import observed_columns
 from gradlearn.study.options import Options
 from gradlearn.study.plan import Plan, plan_resampling
 from gradlearn.study.procedure import Columns, Procedure, SavedModel
-from gradlearn.study.reading import Study
+from gradlearn.study.reading.study import Study
 from gradlearn.study.recoding import Recoding, one_column_each
 from gradlearn.study.record import plain
 from gradlearn.study.validation import Validation, validate

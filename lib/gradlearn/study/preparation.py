@@ -10,9 +10,9 @@ from gradlearn.study import design
 from gradlearn.study.confounding import check_batches, find_subjects
 from gradlearn.study.notes import InputError, Notes, count, listing, option, quote
 from gradlearn.study.options import Options
-from gradlearn.study.reading import Study, counts
+from gradlearn.study.reading import counts
 from gradlearn.study.reading.request import Request
-from gradlearn.study.reading.study import grouped_by
+from gradlearn.study.reading.study import Study, grouped_by
 from gradlearn.study.recoding import Recoding, measurements, one_column_each, places
 
 LEAST_TO_LIST, MAX_CLASSES = 3, 30

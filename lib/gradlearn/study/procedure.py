@@ -14,8 +14,8 @@ from gradlearn.core.outer_product import OuterProduct
 from gradlearn.estimators.adjusted import Adjusting
 from gradlearn.estimators.times import excess_events
 from gradlearn.study.design import Levels, encode, find_levels
-from gradlearn.study.reading import Study
 from gradlearn.study.reading.counts import CountScale, least_samples
+from gradlearn.study.reading.study import Study
 from gradlearn.study.recoding import Recoding
 
 

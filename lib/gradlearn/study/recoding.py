@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gradlearn.study.notes import InputError, Notes, count, option, quote
-from gradlearn.study.reading import Study
+from gradlearn.study.reading.study import Study
 
 Limits = Sequence[float | None]
 

@@ -11,7 +11,7 @@ from gradlearn._outcome import Outcome
 from gradlearn.study.notes import CHECK, count, quote
 from gradlearn.study.observed import outcome_in
 from gradlearn.study.record import FIGURES
-from gradlearn.trust import Performance
+from gradlearn.trust.performance import Performance
 
 
 @dataclass(frozen=True)

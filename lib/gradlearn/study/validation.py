@@ -10,7 +10,7 @@ from gradlearn.graphs.stability import PASSING, GraphStability, graph_stability
 from gradlearn.study.curves import probability_table, risk_table
 from gradlearn.study.effects import Fit
 from gradlearn.study.plan import Plan
-from gradlearn.trust import nested_performance
+from gradlearn.trust.performance import nested_performance
 
 
 @dataclass(frozen=True)

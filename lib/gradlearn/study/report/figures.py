@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from gradlearn import plots
 from gradlearn._outcome import Outcome, is_times
-from gradlearn.graphs import GraphStability
+from gradlearn.graphs.stability import GraphStability
 from gradlearn.plots import Panel, compose, graphs as graph_plots
 from gradlearn.plots.rendering import render
 from gradlearn.study.curves import probability_table, risk_table
