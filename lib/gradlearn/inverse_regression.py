@@ -9,13 +9,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags, check_consistent_length, check_scalar
+from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
-from gradlearn._ids import check_ids
 from gradlearn.core.outer_product import OuterProduct
 from gradlearn.core.span import centre, standard_scales, varies
-from gradlearn.estimators.validation import check_complete
+from gradlearn.estimators.validation import check_rows
 
 
 def _slices(y: np.ndarray, n_slices: int) -> np.ndarray:
@@ -67,12 +66,6 @@ def _whiten(X: np.ndarray, slices: np.ndarray, ridge: float | str) -> tuple[np.n
     return u[:, keep] * (s[keep] / scale), (vt[keep] / spreads).T / scale
 
 
-def _check_rows(X: ArrayLike, **columns: ArrayLike) -> None:
-    check_ids(X=X, **columns)
-    for name, column in columns.items():
-        check_complete(column, name)
-
-
 def _positive_peak(rows: np.ndarray) -> np.ndarray:
     return rows * np.sign(np.take_along_axis(rows, np.abs(rows).argmax(axis=1)[:, None], axis=1))
 
@@ -91,7 +84,7 @@ class _SlicedReduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Find the directions from X (n, p) and y (n,), classes or numbers."""
-        _check_rows(X, y=y)
+        check_rows(X, y=y)
         if self.n_components is not None:
             check_scalar(self.n_components, "n_components", Integral, min_val=1)
         data, target = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
@@ -176,7 +169,7 @@ class SAVE(_SlicedReduction):
 
 def omega(X: ArrayLike, y: ArrayLike, *, n_slices: int = 10) -> OuterProduct:
     """Omega = cov(E[X | Y]), estimated from the slice means and held in factored form."""
-    _check_rows(X, y=y)
+    check_rows(X, y=y)
     data, target = check_X_y(X, y, dtype=np.float64)
     return OuterProduct.from_factor(_between_slices(centre(data), _slices(target, n_slices)))
 
@@ -214,11 +207,10 @@ def partitioned_outer_product(
     n_slices, ridge
         As in `SIR`, applied in each cell.
     """
-    _check_rows(X, y=y, cells=cells)
+    check_rows(X, y=y, cells=cells)
     data, target = check_X_y(X, y, dtype=np.float64, y_numeric=True)
     if target.dtype.kind not in "biuf":
         raise ValueError("y must be numeric, because the formula uses its variance.")
-    check_consistent_length(data, cells)
     factors = []
     for rows in pd.Series(target).groupby(np.asarray(cells)).indices.values():
         if target[rows].min() < target[rows].max():

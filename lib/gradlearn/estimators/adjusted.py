@@ -14,9 +14,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags, check_array, get_tags
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, has_fit_parameter
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from gradlearn._ids import check_ids
 from gradlearn._outcome import Outcome, is_times, outcome_of
 from gradlearn._stored import Stored
 from gradlearn.core.adjustment import Design
@@ -25,7 +24,7 @@ from gradlearn.core.cox import Cox, concordance, survival_curves
 from gradlearn.core.ridge import ridge_by_leave_one_out
 from gradlearn.estimators.times import check_times, excess_events
 from gradlearn.estimators.tuned import TunedEstimator
-from gradlearn.estimators.validation import check_complete
+from gradlearn.estimators.validation import check_complete, check_rows
 from gradlearn.estimators.wrappers import fit_grouped
 from gradlearn.tuning.responses import Times
 
@@ -57,10 +56,8 @@ class Adjusting(Stored, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
         """Fit to X and y (n). Rows of one of the ``groups`` share a fold in any tuning."""
-        check_consistent_length(X, y, groups)
-        check_ids(X=X, y=y, groups=groups)
-        check_complete(groups, "groups")
         outcome = outcome_for(self, y)
+        check_rows(X, y=y, groups=groups)
         y, timed = outcome.values, outcome.kind == "survival"
         categorical = self.learn_input(X, y)
         (raw, codes), targets = self.split(X), working_response(outcome)
@@ -149,8 +146,7 @@ class Adjusting(Stored, BaseEstimator):
 
     def score(self, X: Any, y: ArrayLike) -> float:
         """The accuracy for classes, R^2 for a number, and the concordance for times."""
-        check_consistent_length(X, y)
-        check_ids(X=X, y=y)
+        check_rows(X, y=y)
         if outcome_for(self, y).kind == "survival":
             return concordance(*check_times(y, least_events=0), self.predict(X))
         return float((accuracy_score if is_classifier(self) else r2_score)(y, self.predict(X)))
@@ -263,9 +259,8 @@ class AdjustedEstimator(Adjusting):
         if renamed or table.shape[1] != self.n_features_in_:
             raise ValueError("X must have the columns that it had in fit, in the same order.")
         values = table.iloc[:, np.delete(np.arange(table.shape[1]), list(self.levels_))]
-        return check_array(values.to_numpy(float), input_name="X"), covariate_codes(
-            table, self.levels_
-        )
+        codes = covariate_codes(table, self.levels_)
+        return check_array(values.to_numpy(float), input_name="X"), codes
 
     def prepared(self, X: Any) -> np.ndarray:
         values, doubtful = self.adjust(X)

@@ -1,7 +1,7 @@
 """One fit at given settings."""
 
 from copy import copy
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -23,37 +23,22 @@ CALIBRATION_FOLDS = 5
 CALIBRATION_ROWS = 400
 
 
+@dataclass(eq=False, repr=False)
 class FixedEstimator(GradientEstimator):
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        kernel: str = "gaussian",
-        residual: str = "trapezoid",
-        kernel_width: float = 1.0,
-        weight_width: float | None = None,
-        lambda_f: float | None = None,
-        lambda_g: float | None = None,
-        outer_product: str = "hilbert",
-        standardize: bool = False,
-        solver: str = "auto",
-        tol: float | None = None,
-        max_iter: int = 2000,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.kernel = kernel
-        self.residual = residual
-        self.kernel_width = kernel_width
-        self.weight_width = weight_width
-        self.lambda_f = lambda_f
-        self.lambda_g = lambda_g
-        self.outer_product = outer_product
-        self.standardize = standardize
-        self.solver = solver
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
+    n_components: int | None = None
+    _: KW_ONLY
+    kernel: str = "gaussian"
+    residual: str = "trapezoid"
+    kernel_width: float = 1.0
+    weight_width: float | None = None
+    lambda_f: float | None = None
+    lambda_g: float | None = None
+    outer_product: str = "hilbert"
+    standardize: bool = False
+    solver: str = "auto"
+    tol: float | None = None
+    max_iter: int = 2000
+    random_state: Any = 0
 
     @property
     def _function(self) -> TaylorFit:
@@ -89,7 +74,7 @@ class FixedEstimator(GradientEstimator):
         Z = Z[data.order]
         self._field = fit_field(Z, data.targets[data.order], settings)
         if not self._field.converged:
-            warn_unconverged(settings.max_iter)
+            warn_unconverged(self.max_iter)
         self.n_iter_ = self._field.n_iter
         gamma = OuterProduct(self._span.basis, self._field.factors[self.outer_product])
         self._summarise(gamma, DEFAULT_COMPONENTS)

@@ -8,10 +8,10 @@ from scipy.stats import rankdata
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, validate_data
 
-from gradlearn._ids import check_ids
 from gradlearn.core.cox import Cox, concordance, survival_curves
 from gradlearn.estimators.times import check_times
 from gradlearn.estimators.tuned import TunedEstimator
+from gradlearn.estimators.validation import check_rows
 from gradlearn.tuning.responses import Response, Times
 
 
@@ -75,10 +75,8 @@ class GradientSurvivalCV(TunedEstimator):
 
     def score(self, X: ArrayLike, y: Any) -> float:
         """Harrell's concordance: 1 if the riskier of a pair always fails first, 0.5 by chance."""
-        check_ids(X=X, y=y)
-        time, event = check_times(y, least_events=0)
-        check_consistent_length(X, time)
-        return concordance(time, event, self.predict(X))
+        check_rows(X, y=y)
+        return concordance(*check_times(y, least_events=0), self.predict(X))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

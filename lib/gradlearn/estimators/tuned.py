@@ -1,6 +1,7 @@
 """Estimators that learn their metric and smoothness from the data."""
 
-from dataclasses import replace
+import warnings
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -37,25 +38,16 @@ QUIET_SECONDS = 5
 THREADS = ThreadpoolController()
 
 
+@dataclass(eq=False, repr=False)
 class TunedEstimator(GradientEstimator):
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        cv: Any = None,
-        standardize: bool = False,
-        solver: str = "auto",
-        n_jobs: int | None = None,
-        verbose: bool = True,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.cv = cv
-        self.standardize = standardize
-        self.solver = solver
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
+    n_components: int | None = None
+    _: KW_ONLY
+    cv: Any = None
+    standardize: bool = False
+    solver: str = "auto"
+    n_jobs: int | None = None
+    verbose: bool = True
+    random_state: Any = 0
 
     def _response(self, y: np.ndarray, removed: np.ndarray | None) -> Response:
         raise NotImplementedError
@@ -100,8 +92,8 @@ class TunedEstimator(GradientEstimator):
             self._keep(search, n_centres, scales)
             self._read_gradients(data.X, search.nats)
             self._finish(checked.X, checked.y)
-        if isinstance(data.response, Numbers):
-            validation.warn_of_wild_response(X, checked.y)
+        if isinstance(data.response, Numbers) and (wild := validation.wild_response(X, checked.y)):
+            warnings.warn(wild, stacklevel=3)
         return self
 
     def _keep(self, search: Search, n_centres: int, scales: Scales) -> None:

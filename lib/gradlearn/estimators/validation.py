@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import psutil
+from sklearn.utils.validation import check_consistent_length
 
 from gradlearn._ids import check_ids
 from gradlearn.core.field import bytes_needed
@@ -20,10 +21,11 @@ CHOICES = {
     "outer_product": ("hilbert", "empirical"),
     "solver": ("auto", "exact", "landmark"),
     "standardize": (False, True),
+    "affinity": ("outer_product", "pointwise"),
 }
 POSITIVE = {
     **dict.fromkeys(["kernel_width", "weight_width", "lambda_f", "lambda_g", "tol"], Real),
-    **dict.fromkeys(["n_components", "max_iter"], Integral),
+    **dict.fromkeys(["n_components", "max_iter", "n_neighbors"], Integral),
 }
 OPTIONAL = ("n_components", "weight_width", "lambda_f", "lambda_g", "tol")
 
@@ -46,16 +48,25 @@ def check_complete(values: Any, name: str) -> None:
         raise ValueError(f"Input {name} contains NaN or another missing value. Drop those rows.")
 
 
+def check_rows(X: Any, **columns: Any) -> None:
+    """Refuse a column, such as y or groups, that has gaps or does not match the rows of X."""
+    check_ids(X=X, **columns)
+    for name, column in columns.items():
+        check_complete(column, name)
+    check_consistent_length(X, *columns.values())
+
+
+def check_labels(X: Any, labels: Any, name: str, n: int) -> np.ndarray:
+    """Refuse anything but one label for each of the n rows of X."""
+    if np.shape(labels) != (n,):
+        raise ValueError(f"{name} needs one label for each of {n} rows; got {np.shape(labels)}.")
+    check_rows(X, **{name: labels})
+    return np.asarray(labels)
+
+
 def check_groups(X: Any, groups: Any, n: int) -> np.ndarray | None:
     """One integer code per row, for group labels of any type."""
-    if groups is None:
-        return None
-    check_ids(X=X, groups=groups)
-    check_complete(groups, "groups")
-    labels = np.asarray(groups, dtype=object)
-    if labels.shape != (n,):
-        raise ValueError(f"groups must hold one label for each of {n} rows; got {labels.shape}.")
-    return pd.factorize(labels)[0]
+    return None if groups is None else pd.factorize(check_labels(X, groups, "groups", n))[0]
 
 
 def check_spread(X: np.ndarray) -> None:
@@ -80,18 +91,17 @@ def warn_of_dominance(X: np.ndarray, names: np.ndarray | None) -> None:
         )
 
 
-def warn_of_wild_response(X: Any, y: np.ndarray) -> None:
+def wild_response(X: Any, y: np.ndarray) -> str:
     """Name a row that holds nearly all of the variance of y (n) or (n, k), and so rules the fit."""
     squares = ((y - y.mean(axis=0)) ** 2).reshape(len(y), -1)
     shares = (squares / squares.sum(axis=0)).max(axis=1)
-    if len(y) >= 20 and shares[row := shares.argmax()] > 0.8:
-        name = X.index[row] if isinstance(X, pd.DataFrame) else row
-        warnings.warn(
-            f"Row {name} (y = {y[row]}) holds {shares[row]:.0%} of the response's variance, and "
-            "counts in full. Check it for a typing error; if the response has a long tail, fit "
-            "its logarithm.",
-            stacklevel=4,
-        )
+    if len(y) < 20 or shares[row := shares.argmax()] <= 0.8:
+        return ""
+    name = X.index[row] if isinstance(X, pd.DataFrame) else row
+    return (
+        f"Row {name} (y = {y[row]}) holds {shares[row]:.0%} of the response's variance, and counts "
+        "in full. Check it for a typing error; if the response has a long tail, fit its logarithm."
+    )
 
 
 def use_landmarks(solver: str, n: int, p: int, outputs: int) -> bool:

@@ -1,6 +1,7 @@
 """A posterior for the gradient, and credible intervals for what is read from it."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any, Self
 
@@ -27,6 +28,7 @@ MAX_WIDTHS, MAX_LOADINGS = 10, 50
 KERNELS = 50
 
 
+@dataclass(eq=False, repr=False)
 class BayesianGradientRegressor(Stored, RegressorMixin, BaseEstimator):
     """The posterior of the gradient of f, for y = f(x) + Gaussian noise and f a Gaussian process.
 
@@ -74,18 +76,11 @@ class BayesianGradientRegressor(Stored, RegressorMixin, BaseEstimator):
     True
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        n_components: int = 1,
-        *,
-        n_draws: int = 200,
-        random_state: Any = 0,
-    ) -> None:
-        self.estimator = estimator
-        self.n_components = n_components
-        self.n_draws = n_draws
-        self.random_state = random_state
+    estimator: Any = None
+    n_components: int = 1
+    _: KW_ONLY
+    n_draws: int = 200
+    random_state: Any = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples X (n, p) and numbers y (n), for n up to 1,000."""

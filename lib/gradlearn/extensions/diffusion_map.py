@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,14 +13,12 @@ from scipy.sparse.linalg import eigsh
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gradlearn.core.checks import check_count
 from gradlearn.core.kernels import squared_distances
 from gradlearn.core.sampling import canonical_order
 from gradlearn.core.span import chunks, sample_span
 from gradlearn.estimators import validation
 from gradlearn.extensions._shared import affinities, column_scales, fresh, mean_outer_product, reach
 
-AFFINITIES = ("outer_product", "pointwise")
 SHIFT = 1 + 1e-8
 WELL_CONNECTED = 0.98  # the share of the samples that reach n_neighbors at the common width
 
@@ -51,6 +50,7 @@ def slowest_modes(affinity: sparse.csr_array, k: int) -> tuple[np.ndarray, np.nd
     return values, modes * np.sign(modes[largest, np.arange(k)])
 
 
+@dataclass(eq=False, repr=False)
 class GradientDiffusionMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Nonlinear coordinates that follow the response, for training samples and new points.
 
@@ -94,29 +94,18 @@ class GradientDiffusionMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
     True
     """
 
-    def __init__(
-        self,
-        estimator: Any,
-        n_components: int = 2,
-        *,
-        n_neighbors: int = 15,
-        stretch: float = 20.0,
-        affinity: str = "outer_product",
-    ) -> None:
-        self.estimator = estimator
-        self.n_components = n_components
-        self.n_neighbors = n_neighbors
-        self.stretch = stretch
-        self.affinity = affinity
+    estimator: Any
+    n_components: int = 2
+    _: KW_ONLY
+    n_neighbors: int = 15
+    stretch: float = 20.0
+    affinity: str = "outer_product"
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Fit to samples X (n, p) and the responses or labels y (n)."""
-        check_count(self.n_components, "n_components")
-        check_count(self.n_neighbors, "n_neighbors")
+        validation.check_parameters(self.get_params(deep=False), optional=())
         if not (isinstance(self.stretch, int | float | np.number) and 0 <= self.stretch < np.inf):
             raise ValueError(f"stretch must be a number, 0 or more; got {self.stretch!r}.")
-        if self.affinity not in AFFINITIES:
-            raise ValueError(f"affinity must be one of {AFFINITIES}; got {self.affinity!r}.")
         samples = validate_data(self, X, dtype=np.float64, ensure_min_samples=self.n_components + 2)
         validation.check_spread(samples)
         self._scale = column_scales(self.estimator, samples)

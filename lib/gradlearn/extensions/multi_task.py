@@ -1,6 +1,7 @@
 """Related tasks: one shared gradient field, and one more for each task."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -20,12 +21,14 @@ from gradlearn.core.sampling import canonical_order, deal_folds, first_seen_code
 from gradlearn.core.solver import warn_unconverged
 from gradlearn.core.span import sample_span
 from gradlearn.estimators import validation
+from gradlearn.estimators.validation import check_labels
 from gradlearn.extensions._task_fields import TaskFields, fit_tasks
 
 MAX_ITER = 2000
 SEARCH_TOL, FINAL_TOL = 1e-3, 1e-8
 
 
+@dataclass(eq=False, repr=False)
 class MultiTaskGradientRegressor(RegressorMixin, BaseEstimator):
     """Learn the gradients of several responses on the same variables, borrowing between them.
 
@@ -71,24 +74,14 @@ class MultiTaskGradientRegressor(RegressorMixin, BaseEstimator):
     [0, 2]
     """
 
-    def __init__(
-        self,
-        sharing: float | Sequence[float] = (0.0, 0.5, 0.9, 1.0),
-        *,
-        kernel: str = "gaussian",
-        kernel_width: float | Sequence[float] = 1.0,
-        weight_width: float = 0.5,
-        lambda_g: float | Sequence[float] = (1e-4, 1e-3, 1e-2),
-        cv: int = 5,
-        random_state: Any = 0,
-    ) -> None:
-        self.sharing = sharing
-        self.kernel = kernel
-        self.kernel_width = kernel_width
-        self.weight_width = weight_width
-        self.lambda_g = lambda_g
-        self.cv = cv
-        self.random_state = random_state
+    sharing: float | Sequence[float] = (0.0, 0.5, 0.9, 1.0)
+    _: KW_ONLY
+    kernel: str = "gaussian"
+    kernel_width: float | Sequence[float] = 1.0
+    weight_width: float = 0.5
+    lambda_g: float | Sequence[float] = (1e-4, 1e-3, 1e-2)
+    cv: int = 5
+    random_state: Any = 0
 
     def _candidates(self) -> list[dict[str, float]]:
         check_count(self.cv, "cv", 2)
@@ -124,7 +117,7 @@ class MultiTaskGradientRegressor(RegressorMixin, BaseEstimator):
             raise ValueError(f"At most {validation.EXACT_LIMIT:,} rows in all tasks; got {n:,}.")
         validation.check_spread(samples)
         validation.warn_of_dominance(samples, getattr(self, "feature_names_in_", None))
-        labels = np.zeros(n, dtype=int) if tasks is None else _per_row(tasks, "tasks", X, n)
+        labels = np.zeros(n, dtype=int) if tasks is None else check_labels(X, tasks, "tasks", n)
         self.tasks_, codes = np.unique(labels, return_inverse=True)
         for code, task in enumerate(self.tasks_):
             if np.ptp(response[codes == code]) == 0:
@@ -140,7 +133,7 @@ class MultiTaskGradientRegressor(RegressorMixin, BaseEstimator):
         errors = np.full(len(candidates), np.nan)
         if len(candidates) > 1:
             errors[:] = 0
-            for train, test in self._folds(codes, _per_row(groups, "groups", X, n)[order]):
+            for train, test in self._folds(codes, check_labels(X, groups, "groups", n)[order]):
                 for k, choice in enumerate(candidates):
                     fit = self._solve(Z[train], response[train], codes[train], choice, SEARCH_TOL)
                     predictions = fit.predict(Z[test], np.zeros(len(test)), codes[test])
@@ -177,7 +170,7 @@ class MultiTaskGradientRegressor(RegressorMixin, BaseEstimator):
         if tasks is None and len(self.tasks_) > 1:
             raise ValueError(f"Give tasks: one of {self.tasks_.tolist()}, or one for each row.")
         tasks = self.tasks_[0] if tasks is None else tasks
-        labels = _per_row([tasks] * n if np.ndim(tasks) == 0 else tasks, "tasks", X, n)
+        labels = check_labels(X, [tasks] * n if np.ndim(tasks) == 0 else tasks, "tasks", n)
         codes = pd.Index(self.tasks_).get_indexer(labels)
         if (codes < 0).any():
             unknown = labels[codes < 0].tolist()[0]
@@ -202,11 +195,3 @@ class MultiTaskGradientRegressor(RegressorMixin, BaseEstimator):
             for code, field in enumerate(self._fields.tasks):
                 slopes[codes == code] = field.gradient(Z[codes == code], outside[codes == code])
         return slopes[:, 0] @ self._span.basis.T
-
-
-def _per_row(labels: ArrayLike, name: str, X: ArrayLike, n: int) -> np.ndarray:
-    check_ids(X=X, **{name: labels})
-    validation.check_complete(labels, name)
-    if np.shape(labels) != (n,):
-        raise ValueError(f"{name} needs one label for each of {n} rows; got {np.shape(labels)}.")
-    return np.asarray(labels)

@@ -21,7 +21,6 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from gradlearn._ids import check_ids
-from gradlearn.core.checks import check_count
 from gradlearn.core.kernels import squared_distances
 from gradlearn.core.span import chunks, sample_span
 from gradlearn.estimators import validation
@@ -72,7 +71,7 @@ class SemiSupervised(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to all samples X (n, p) and the responses y (n), some of them marked as missing."""
-        check_count(self.n_neighbors, "n_neighbors")
+        validation.check_parameters(self.get_params(deep=False))
         estimator = fresh(self.estimator)
         if is_classifier(estimator) != is_classifier(self):
             raise ValueError(f"{type(self).__name__} cannot wrap a {type(estimator).__name__}.")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from gradlearn._outcome import Outcome, outcome_of
 from gradlearn.estimators import fixed, survival, tuned
-from gradlearn.estimators.validation import warn_of_wild_response
+from gradlearn.estimators.validation import wild_response
 from gradlearn.study.discoveries import tested_variables
 from gradlearn.study.effects import Fit
 from gradlearn.study.findings import Findings
@@ -44,7 +44,8 @@ def measure(
     quick = (options.quick or bool(too_few)) and outcome.kind in FIXED
     units = len(study.X) if study.groups is None else study.groups.nunique()
     plan = plan_resampling(study.X.shape, units, len(outcome.classes), quick, options)
-    notes = [*study.notes, *_outcome_checks(study.X, outcome), plan.note(resamples=not too_few)]
+    wild = wild_response(study.X, outcome.values) if outcome.kind == "number" else ""
+    notes = [*study.notes, *([CHECK + wild] if wild else []), plan.note(resamples=not too_few)]
     if verbose:
         print(*notes, sep="\n", flush=True)
 
@@ -101,14 +102,6 @@ def _too_few(study: Study, outcome: Outcome) -> str:
         advice = f"; {option('classes')} picks the others" if can_drop else ""
         return f"Prediction cannot be judged: {error}{advice}."
     return ""
-
-
-def _outcome_checks(X: pd.DataFrame, outcome: Outcome) -> list[str]:
-    """What every fit would warn of, once and under the sample's id."""
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        if outcome.kind == "number":
-            warn_of_wild_response(X, outcome.values)
-    return [f"{CHECK}{found.message}" for found in caught]
 
 
 def _fit(study: Study, outcome: Outcome, options: Options, plan: Plan) -> Fit:

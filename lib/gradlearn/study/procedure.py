@@ -55,6 +55,7 @@ class Columns:
         return self  # nothing changes it, and copying 60,000 names for each fit is slow
 
 
+@dataclass(eq=False, repr=False)
 class Procedure(Adjusting):
     """Normalise counts if asked and fill gaps with means; then adjust, and fit `model`.
 
@@ -63,13 +64,10 @@ class Procedure(Adjusting):
     model_ : the fitted model, whose columns are `columns.names` at the positions `kept_`
     """
 
-    def __init__(
-        self, model: Any, columns: Columns, counts: bool = False, use_covariates: bool = False
-    ) -> None:
-        self.model = model
-        self.columns = columns
-        self.counts = counts
-        self.use_covariates = use_covariates
+    model: Any
+    columns: Columns
+    counts: bool = False
+    use_covariates: bool = False
 
     def learn_input(self, X: ArrayLike, y: np.ndarray) -> list[bool]:
         values = self._halves(X)[0]

@@ -11,16 +11,15 @@ from pandas.api.types import is_numeric_dtype
 from scipy.stats import rankdata
 from sklearn.base import clone
 from sklearn.utils.parallel import Parallel, delayed
-from sklearn.utils.validation import check_consistent_length, check_random_state, check_X_y
+from sklearn.utils.validation import check_random_state, check_X_y
 from tqdm import tqdm
 
-from gradlearn._ids import check_ids
 from gradlearn._outcome import as_records, is_times
 from gradlearn.core.sampling import canonical_order, deal_folds, first_seen_codes, group_copies
 from gradlearn.core.span import standard_scales
 from gradlearn.estimators.adjusted import AdjustedEstimator
 from gradlearn.estimators.fixed import GradientClassifier
-from gradlearn.estimators.validation import check_complete
+from gradlearn.estimators.validation import check_rows
 from gradlearn.estimators.wrappers import fit_grouped, last_step
 from gradlearn.trust.enough import check_enough
 from gradlearn.trust.wrappers import innermost
@@ -60,9 +59,7 @@ def check_samples(
 
     Copies of a row are one group, or a fit would be tested on rows that it has seen.
     """
-    check_ids(X=X, y=y, groups=groups)
-    check_complete(y, "y")
-    check_complete(groups, "groups")
+    check_rows(X, y=y, groups=groups)
     frame = X if isinstance(X, pd.DataFrame) and _has_names(X) else None
     if frame is not None and not all(map(is_numeric_dtype, set(frame.dtypes))):
         X = frame.apply(lambda c: c if is_numeric_dtype(c) else pd.factorize(c, sort=True)[0])
@@ -74,7 +71,6 @@ def check_samples(
     matrix = not classes and np.ndim(y) == 2 and np.shape(y)[1] > 1
     kind = {"y_numeric": not classes, "multi_output": matrix}
     data, target = check_X_y(X, y, dtype=np.float64, ensure_all_finite="allow-nan", **kind)
-    check_consistent_length(data, groups)
     groups = group_copies(data, None if groups is None else np.asarray(groups))
     sized = np.arange(len(data)) if matrix else target  # equal gradients are no fault
     check_enough(sized if times is None else times, groups, classes)

@@ -38,21 +38,19 @@ class Trial:
     scores: np.ndarray
 
 
+@dataclass(eq=False)
 class Search:
     """Holds the folds of some data, and the trials in the order in which they were made."""
 
-    def __init__(
-        self,
-        data: Observations,
-        warps: dict[str, Warp],
-        folds: Folds,
-        parallel: Parallel,
-        progress: Callable[[], object],
-    ) -> None:
-        self.data, self.warps, self.folds = data, warps, folds
-        self.parallel, self.progress = parallel, progress
-        self.held_out_rows = np.concatenate([test for _, test in folds])
-        self.held_out = data.response.take(self.held_out_rows)
+    data: Observations
+    warps: dict[str, Warp]
+    folds: Folds
+    parallel: Parallel
+    progress: Callable[[], object]
+
+    def __post_init__(self) -> None:
+        self.held_out_rows = np.concatenate([test for _, test in self.folds])
+        self.held_out = self.data.response.take(self.held_out_rows)
         self.trials: list[Trial] = []
         self.finished: list[Trial] = []
         self._learners: dict[tuple[str, int], Learner] = {}

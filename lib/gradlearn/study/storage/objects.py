@@ -3,8 +3,8 @@
 Loading runs no code. It makes empty instances of the allowed classes and sets their attributes.
 """
 
-import dataclasses
 import json
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -80,10 +80,8 @@ def save(value: Any, path: Path) -> None:
             return {"tuple": plain(list(item))}
         if type(item) is dict:
             return {"keys": plain(list(item)), "values": plain(list(item.values()))}
-        name, keys = NAMES[type(item)], list(vars(item))
-        if dataclasses.is_dataclass(item):  # without what it has cached
-            keys = [declared.name for declared in dataclasses.fields(item)]
-        return {"class": name, "state": {key: plain(getattr(item, key)) for key in keys}}
+        kept = (x for x in vars(item) if type(getattr(type(item), x, None)) is not cached_property)
+        return {"class": NAMES[type(item)], "state": {x: plain(getattr(item, x)) for x in kept}}
 
     content = plain(value)
     np.savez(archive := path.with_suffix(".npz"), **dict(arrays.values()))  # type: ignore[arg-type]
