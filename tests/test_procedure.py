@@ -11,7 +11,7 @@ from gradlearn.study.design import find_levels
 from gradlearn.study.discoveries import trend
 from gradlearn.study.effects import Fit
 from gradlearn.study.options import Options
-from gradlearn.study.plan import plan_resampling
+from gradlearn.study.plan import Plan
 from gradlearn.study.procedure import Columns, Procedure
 
 
@@ -104,7 +104,7 @@ def test_trend():
 
 
 def plan(n, p, quick=False, **options):
-    return plan_resampling((n, p), n, 2, quick, Options(**options))
+    return Plan((n, p), n, 2, quick, Options(**options))
 
 
 def test_larger_studies_are_resampled_less_unless_told_otherwise():

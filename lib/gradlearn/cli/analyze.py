@@ -1,14 +1,12 @@
 """`gradlearn analyze`: from a table to a report."""
 
 import argparse
-import gc
 import tempfile
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from gradlearn._manifest import checksum
-from gradlearn.cli.options import add_reading, attempt, fail, settings_of
+from gradlearn.cli.options import add_reading, settings_of
 from gradlearn.study.notes import InputError, listing
 from gradlearn.study.options import DESIGN, FITTING, PREPARING, Options
 
@@ -18,20 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading(parser, DESIGN, PREPARING, FITTING)
 
 
-def run(args: argparse.Namespace) -> int:
-    usual = gc.get_threshold()
-    gc.set_threshold(50_000)  # imports and figures make many objects, and little garbage
-    try:
-        return attempt("analyze", lambda: _analyze(settings_of(args), args.out.expanduser()))
-    except MemoryError:
-        return fail("analyze", "the analysis ran out of memory; try --jobs 1 or --quick")
-    except Exception as error:
-        return fail("analyze", f"the analysis failed with {type(error).__name__}: {error}")
-    finally:
-        gc.set_threshold(*usual)
+def run(args: argparse.Namespace) -> None:
+    settings, folder = settings_of(args), args.out.expanduser()
 
-
-def _analyze(settings: dict[str, Any], folder: Path) -> None:
     # Imported here, so that --help does not wait for pandas.
     from gradlearn.study import entry
     from gradlearn.study.reading.study import study_from_files

@@ -2,8 +2,9 @@
 
 import argparse
 import re
-import sys
 from pathlib import Path
+
+from gradlearn.study.notes import InputError
 
 LOOK = ("panel", "without", "palette", "width", "font", "font_size")
 INCHES = {"in": 1.0, "cm": 1 / 2.54, "mm": 1 / 25.4, "pt": 1 / 72}
@@ -50,14 +51,12 @@ def palette(text: str) -> str | dict[str, str]:
     return {name.strip(): colour.strip() for name, colour in pairs} or text
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     """Draw the figure, or list them."""
     try:
         print(*_draw(args.figure or "", args), sep="\n")
     except (ValueError, OSError) as error:
-        print(f"gradlearn draw: {error}", file=sys.stderr)
-        return 2
-    return 0
+        raise InputError(error) from None
 
 
 def _draw(asked: str, args: argparse.Namespace) -> list[object]:

@@ -1,14 +1,11 @@
-"""What `analyze` and `predict` share: the study's options as flags, and the way to refuse."""
+"""What `analyze` and `predict` share: the study's options as flags."""
 
 import argparse
-import io
 import re
-import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from gradlearn.study.notes import InputError, flag, worded_for_command
+from gradlearn.study.notes import InputError, flag
 from gradlearn.study.options import FILES, TABLE, declared, describe
 
 
@@ -35,7 +32,7 @@ def add_reading(parser: argparse.ArgumentParser, *more: str) -> None:
             elif name == "clip":
                 form = {"nargs": 2, "type": float, "metavar": tuple(about["metavar"].split())}
             elif "whole" in about or name == "fdr":
-                form |= {"type": float if name == "fdr" else int, "default": default}
+                form["type"] = float if name == "fdr" else int
             flags = dict.fromkeys([flag(name), flag(name).replace("ize", "ise")])
             group.add_argument(*flags, dest=name, help=describe(option), **form)
 
@@ -48,24 +45,6 @@ def settings_of(args: argparse.Namespace) -> dict[str, Any]:
         if settings.get(option) is not None:
             settings[option] = _locate(settings[option])
     return settings
-
-
-def attempt(command: str, work: Callable[[], None]) -> int:
-    """Do the work and return the exit status: 2 for a mistake in the input, 1 for a failure."""
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not be able to stop the run
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        with worded_for_command():
-            work()
-    except (InputError, OSError) as error:
-        return fail(command, str(error), 2 if isinstance(error, InputError) else 1)
-    return 0
-
-
-def fail(command: str, causes: str, status: int = 1) -> int:
-    for cause in causes.splitlines():
-        print(f"gradlearn {command}: error: {cause}", file=sys.stderr)
-    return status
 
 
 def _locate(name: str) -> str:

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from gradlearn.cli.options import add_reading, attempt, settings_of
+from gradlearn.cli.options import add_reading, settings_of
 from gradlearn.study.notes import InputError, listing
 
 HEADER = b"sample,predicted"
@@ -22,11 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    return attempt("predict", lambda: _predict(args))
-
-
-def _predict(args: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     settings, out = settings_of(args), args.out.expanduser()
     _check_replaceable(out)
     # Imported here, so that --help and the refusals above do not wait for scikit-learn.

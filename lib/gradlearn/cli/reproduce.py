@@ -34,16 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Lay out the copy, run Snakemake in it and return its exit status."""
     folder = args.directory.expanduser()
-    try:
-        lay_out(folder)
-        if args.no_run:
-            print(f"The compendium is in {folder}. Run `snakemake` there.")
-            return 0
-        for name, copy in save_edited_results(folder).items():
-            print(f"You edited {name}, which the workflow writes: your version is safe as {copy}")
-    except OSError as error:
-        print(f"gradlearn reproduce: {error}", file=sys.stderr)
-        return 1
+    lay_out(folder)
+    if args.no_run:
+        print(f"The compendium is in {folder}. Run `snakemake` there.")
+        return 0
+    for name, copy in save_edited_results(folder).items():
+        print(f"You edited {name}, which the workflow writes: your version is safe as {copy}")
     small = ["--configfile", "workflow/small.yaml"] if args.small else []
     command = [sys.executable, "-m", "snakemake", *small, "--cores", args.cores]
     sys.stdout.flush()

@@ -22,7 +22,7 @@ from gradlearn.core.adjustment import Design
 from gradlearn.core.batches import Batches
 from gradlearn.core.cox import Cox, concordance, survival_curves
 from gradlearn.core.ridge import ridge_by_leave_one_out
-from gradlearn.estimators.times import check_times, excess_events
+from gradlearn.estimators.times import check_times, working_response
 from gradlearn.estimators.tuned import TunedEstimator
 from gradlearn.estimators.validation import check_complete, check_rows
 from gradlearn.estimators.wrappers import fit_grouped
@@ -165,11 +165,6 @@ def outcome_for(estimator: Any, y: Any) -> Outcome:
     """y, of the kind that the estimator predicts."""
     timed = is_times(y) and not is_regressor(estimator)
     return outcome_of(y, "classes" if is_classifier(estimator) else None if timed else "number")
-
-
-def working_response(outcome: Outcome) -> np.ndarray:
-    """The outcome as columns that a regression can take."""
-    return excess_events(outcome.values)[:, None] if outcome.kind == "survival" else outcome.columns
 
 
 def _odds(design: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -316,7 +311,7 @@ def covariate_levels(
     }
 
 
-def covariate_codes(table: pd.DataFrame, levels: dict[int, pd.Index | None]) -> np.ndarray:
+def covariate_codes(table: pd.DataFrame, levels: dict[int, Any]) -> np.ndarray:
     """The covariates as `Design` takes them. New categories are numbered after the known ones."""
     codes = np.empty((len(table), len(levels)))
     for k, (j, known) in enumerate(levels.items()):

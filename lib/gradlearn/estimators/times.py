@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gradlearn._outcome import as_records
+from gradlearn._outcome import Outcome, as_records
 from gradlearn.core.cox import Cox
 
 LEAST_EVENTS = 5
@@ -27,3 +27,8 @@ def excess_events(y: Any) -> np.ndarray:
     It is a sample's event, 1 or 0, less the events expected of an average sample by its time.
     """
     return Cox(*check_times(y, least_events=0)).residuals(np.zeros(len(y)))
+
+
+def working_response(outcome: Outcome) -> np.ndarray:
+    """The outcome as columns that a regression can take."""
+    return excess_events(outcome.values)[:, None] if outcome.kind == "survival" else outcome.columns

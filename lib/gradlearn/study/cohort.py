@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from gradlearn.plots.rendering import render
 from gradlearn.study.curves import round_times
-from gradlearn.study.design import level_names
+from gradlearn.study.design import in_one_case
 from gradlearn.study.notes import InputError, Notes, count, listing, option, quote
 from gradlearn.study.observed import observed_columns, outcome_in
 from gradlearn.study.options import Options
@@ -52,12 +52,13 @@ def reading_options(saved: SavedModel, given: Mapping[str, Any]) -> dict[str, An
     if (event := given.get("event")) is not None and saved.event is None:
         raise InputError(f"{option('event')} is for times, and {quote(saved.target)} is none")
     options, columns = Options.of(given), saved.procedure.columns
+    categories = {name: known for name, known in columns.covariates.items() if known}
     return {
         **given,
         **{name: (*own, *getattr(options, name)) for name, own in saved.reading.items()},
         "variables": columns.names,
-        "categories": saved.categories
-        | {x: known for x, known in columns.covariates.items() if known},
+        "categories": saved.categories | categories,
+        "numeric": [name for name in columns.covariates if name not in categories],
         "event": saved.event if event is None else event,
         "task": saved.task,
         "classes": saved.classes,
@@ -165,7 +166,7 @@ def _check_batches(
                 "Predict them together with samples of other outcomes from there, or take our "
                 f"best estimate with {option('accept', ['batch'])}"
             )
-        if len(new := column[~np.isin(level_names(column), known)]):
+        if len(new := column[~in_one_case(cohort.covariates)[name].isin(known)]):
             note = f"{quote(name)} has new values: {listing(new)}. The shift of each is estimated"
             if saved.procedure.batches_ is None:
                 notes.check(f"{note} by its mean, which needs the usual mix of outcomes.")

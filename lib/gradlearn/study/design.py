@@ -2,10 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
-from gradlearn.estimators.times import excess_events
-from gradlearn.study.notes import InputError, listing, option, quote
+from gradlearn._outcome import outcome_of
+from gradlearn.estimators.times import working_response
+from gradlearn.study.notes import listing, option, quote
 from gradlearn.study.reading.study import Study
 from gradlearn.study.reading.words import is_genotype
 
@@ -18,30 +18,13 @@ Levels = dict[str, list[str] | None]
 
 def find_levels(covariates: pd.DataFrame | None) -> Levels:
     """Each covariate's categories, or None for a quantity. The reader chose each one's type."""
-    columns = [] if covariates is None else covariates.items()
-    return {
-        str(name): None if is_numeric_dtype(column) else sorted(set(level_names(column)))
-        for name, column in columns
-    }
+    columns = [] if covariates is None else in_one_case(covariates).items()
+    return {str(name): None if x.dtype == float else sorted(set(x)) for name, x in columns}
 
 
-def encode(covariates: pd.DataFrame, levels: Levels) -> np.ndarray:
-    """A column for each covariate: its values, or its categories' numbers. New ones follow on."""
-    columns = np.empty((len(covariates), len(levels)))
-    for j, (name, known) in enumerate(levels.items()):
-        if known is not None:
-            words = [*known, *level_names(covariates[name])]
-            columns[:, j] = pd.factorize(np.array(words, dtype=object))[0][len(known) :]
-        elif is_numeric_dtype(covariates[name]):
-            columns[:, j] = covariates[name]
-        else:
-            raise InputError(f"the covariate {quote(name)} must be a number, as it was in training")
-    return columns
-
-
-def level_names(column: pd.Series) -> list[str]:
-    """Categories in one letter case, except for genotypes such as Aa and AA."""
-    return [label if is_genotype(label) else label.casefold() for label in map(str, column)]
+def in_one_case(covariates: pd.DataFrame) -> pd.DataFrame:
+    """With the categories in lower case, except for genotypes such as Aa and AA."""
+    return covariates.map(lambda x: x.casefold() if type(x) is str and not is_genotype(x) else x)
 
 
 def basis(covariates: pd.DataFrame) -> np.ndarray:
@@ -52,14 +35,9 @@ def basis(covariates: pd.DataFrame) -> np.ndarray:
     return vectors[:, sizes > 1e-8]
 
 
-def one_column(y: pd.Series | pd.DataFrame) -> pd.Series:
-    """A study's y for checks, in which times stand as their martingale residuals."""
-    return y if isinstance(y, pd.Series) else pd.Series(excess_events(y), y.index)
-
-
 def outcome_columns(study: Study) -> np.ndarray:
     """An indicator for each class, or the one number that stands for the outcome."""
-    columns = pd.get_dummies(study.y) if study.task == "classes" else one_column(study.y).to_frame()
+    columns = pd.DataFrame(working_response(outcome_of(study.y, study.task)))
     return ((columns - columns.mean()) / columns.std()).fillna(0).to_numpy(float)
 
 

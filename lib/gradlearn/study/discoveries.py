@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.stats import false_discovery_control
 
 from gradlearn._outcome import is_times
-from gradlearn.study.design import level_names
+from gradlearn.study.design import in_one_case
 from gradlearn.study.effects import Fit
 from gradlearn.study.notes import InputError
 from gradlearn.study.observed import one_column
@@ -22,10 +22,7 @@ def tested_variables(study: Study, fit: Fit, titles: pd.Series, seed: int) -> pd
     `level` with Bonferroni's correction.
     """
     names, owners, outcome = fit.procedure.kept_names, fit.procedure.kept_owners, fit.outcome
-    covariates = study.covariates
-    if covariates is not None:
-        coded = [name for name, levels in fit.procedure.columns.covariates.items() if levels]
-        covariates = covariates.assign(**{name: level_names(covariates[name]) for name in coded})
+    covariates = None if study.covariates is None else in_one_case(study.covariates)
     cells, weights = fit.procedure.weighted(fit.X)
     values = pd.DataFrame(cells, study.X.index, names, copy=False)
     try:

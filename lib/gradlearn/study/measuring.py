@@ -16,7 +16,7 @@ from gradlearn.study.findings import Findings
 from gradlearn.study.notes import CHECK, option
 from gradlearn.study.observed import observed_columns
 from gradlearn.study.options import Options
-from gradlearn.study.plan import Plan, plan_resampling
+from gradlearn.study.plan import Plan
 from gradlearn.study.procedure import Columns, Procedure, SavedModel
 from gradlearn.study.reading.study import Study
 from gradlearn.study.recoding import Recoding, one_column_each
@@ -43,7 +43,7 @@ def measure(
     too_few = _too_few(study, outcome)
     quick = (options.quick or bool(too_few)) and outcome.kind in FIXED
     units = len(study.X) if study.groups is None else study.groups.nunique()
-    plan = plan_resampling(study.X.shape, units, len(outcome.classes), quick, options)
+    plan = Plan(study.X.shape, units, len(outcome.classes), quick, options)
     wild = wild_response(study.X, outcome.values) if outcome.kind == "number" else ""
     notes = [*study.notes, *([CHECK + wild] if wild else []), plan.note(resamples=not too_few)]
     if verbose:

@@ -9,7 +9,7 @@ from math import inf
 from numbers import Integral, Real
 from typing import Any, Self
 
-from gradlearn.study.notes import InputError, listing, option, quote
+from gradlearn.study.notes import InputError, listing, option
 
 FILES, TABLE, DESIGN = "reading files", "the table", "the study's design"
 PREPARING, FITTING = "preparing the values", "fitting"
@@ -107,19 +107,20 @@ class Options:
 
 
 def declared(*groups: str) -> list[Field[Any]]:
-    return [x for x in fields(Options) if x.metadata["group"] in groups]
+    """The options of some groups, or of these names."""
+    return [x for x in fields(Options) if x.metadata["group"] in groups or x.name in groups]
 
 
 def takes_options(*groups: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Let a function's ``**options`` be those of some groups, and show them in its `help`.
 
-    The function's docstring has the line ``{options}`` where their descriptions belong.
+    The function's docstring has the line ``{options}`` where their descriptions belong. ``target``
+    is added only by name, since most functions take it in their own way.
     """
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         *own, _ = (signature := inspect.signature(function)).parameters.values()
-        added = [x for x in declared(*groups) if x.name not in signature.parameters]
-        added = [x for x in added if x.name != "target"]  # which each function takes in its way
+        added = [x for x in declared(*groups) if x.name != "target" or x.name in groups]
         keyword = inspect.Parameter.KEYWORD_ONLY
         keywords = [inspect.Parameter(x.name, keyword, default=x.default) for x in added]
         signature = signature.replace(parameters=own + keywords)
@@ -151,7 +152,7 @@ def _key(name: str) -> str:
 
 
 def _plain(declared: Field[Any], value: Any) -> Any:
-    name, limits = declared.name, declared.metadata
+    name = declared.name
     if value is None:
         return declared.default
     if declared.default is False:
@@ -161,25 +162,23 @@ def _plain(declared: Field[Any], value: Any) -> Any:
     if declared.default == ():
         several = isinstance(value, Iterable) and not isinstance(value, str)
         value = tuple(dict.fromkeys(map(str, value if several else [value])))
-    if "among" in limits:
-        for one in value if isinstance(value, tuple) else [value]:
-            if one not in limits["among"]:
-                choices = listing(limits["among"], 10)
-                raise InputError(f"{option(name)} must be one of {choices}, not {quote(one)}")
-    if "whole" in limits:
-        low, high = limits["whole"]
-        if not (isinstance(value, Integral) and low <= value <= high):
-            raise InputError(
-                f"{option(name)} must be a whole number from {low} to {high}, not {value!r}"
-            )
-        return int(value)
-    if name == "fdr":
-        if not (isinstance(value, Real) and 0 < float(value) < 1):
-            raise InputError(
-                f"{option(name)} must lie between 0 and 1, as 0.05 does, not {value!r}"
-            )
-        return float(value)
-    return _ends(value) if name == "clip" else value
+    for one in value if isinstance(value, tuple) else [value]:
+        if rule := _broken_rule(declared, one):
+            raise InputError(f"{option(name)} must {rule}, not {one!r}")
+    if name == "clip":
+        return _ends(value)
+    return int(value) if "whole" in declared.metadata else float(value) if name == "fdr" else value
+
+
+def _broken_rule(declared: Field[Any], value: Any) -> str:
+    among, whole = declared.metadata.get("among"), declared.metadata.get("whole")
+    if among and value not in among:
+        return f"be one of {listing(among, 10)}"
+    if whole and not (isinstance(value, Integral) and whole[0] <= value <= whole[1]):
+        return f"be a whole number from {whole[0]} to {whole[1]}"
+    if declared.name == "fdr" and not (isinstance(value, Real) and 0 < float(value) < 1):
+        return "lie between 0 and 1, as 0.05 does"
+    return ""
 
 
 def are_names(value: Any) -> bool:

@@ -1,7 +1,5 @@
 """Scale the resampling to the size of a study. The clock plays no part, so runs repeat."""
 
-from dataclasses import dataclass
-
 from joblib import cpu_count
 
 from gradlearn.study.notes import option
@@ -16,20 +14,32 @@ WIDE = 1000  # from this many variables self-tuning is slow at any number of sam
 SHARED_VALUES = 10_000_000
 
 
-@dataclass(frozen=True)
 class Plan:
-    """`half_tuning` and `fold_tuning` are the parameters that make those refits cheaper."""
+    """For a table of this `shape`, with so many independent `units` and so many `classes`.
 
-    quick: bool
-    solver: str
-    large: bool
-    folds: int
-    repeats: int
-    splits: int
-    permutations: int
-    half_tuning: dict[str, int]
-    fold_tuning: dict[str, int]
-    jobs: int
+    `half_tuning` and `fold_tuning` are the parameters that make those refits cheaper.
+    """
+
+    def __init__(
+        self, shape: tuple[int, int], units: int, classes: int, quick: bool, options: Options
+    ) -> None:
+        n, p = shape
+        work = n * min(n, p) * ((classes if classes > 2 else 1) + p / 1e5)
+        if not quick:  # its kernels cost the square of the samples, however few the variables
+            work = SELF_TUNING_COST * max(work, n * min(n, 1000) / 3)
+        self.quick, self.large, wide = quick, work >= TIERS[0][0], p >= WIDE and not quick
+        self.solver = "landmark" if quick and self.large and n > 400 else "auto"
+        self.repeats = 1 if self.large else min(max(PREDICTIONS // units, 1), MOST_REPEATS)
+        self.folds, splits = next(tier for most, *tier in TIERS if work < most)
+        if wide:
+            self.folds, splits = (self.folds, 3) if self.repeats > 1 else (min(self.folds, 4), 2)
+        self.splits = options.splits or splits
+        self.permutations = options.splits or max(splits // 2, 2)
+        self.half_tuning = {"model__cv": 2} if wide else {}
+        self.fold_tuning = self.half_tuning if work >= 2e6 else {}
+        # Workers take seconds to start, and each needs its own copies of a large table.
+        brief = work < 2e4 if quick else wide and not self.large and self.repeats == 1
+        self.jobs = options.jobs or (1 if brief or n * p > SHARED_VALUES else min(cpu_count(), 8))
 
     def note(self, resamples: bool) -> str:
         fit = "Quick fit at default settings" if self.quick else "Self-tuned fit"
@@ -42,33 +52,3 @@ class Plan:
             f"and {self.permutations} more with permuted labels if a graph needs them "
             f"({option('splits')} sets both)."
         )
-
-
-def plan_resampling(
-    shape: tuple[int, int], units: int, classes: int, quick: bool, options: Options
-) -> Plan:
-    """For a table of this `shape`, with so many independent `units` and so many `classes`."""
-    n, p = shape
-    work = n * min(n, p) * ((classes if classes > 2 else 1) + p / 1e5)
-    if not quick:  # its kernels cost the square of the samples, however few the variables
-        work = SELF_TUNING_COST * max(work, n * min(n, 1000) / 3)
-    folds, splits = next(tier for most, *tier in TIERS if work < most)
-    large, wide = work >= TIERS[0][0], p >= WIDE and not quick
-    repeats = 1 if large else min(max(PREDICTIONS // units, 1), MOST_REPEATS)
-    if wide:
-        folds, splits = (folds, 3) if repeats > 1 else (min(folds, 4), 2)
-    tuning = {"model__cv": 2} if wide else {}
-    # Workers take seconds to start, and each needs its own copies of a large table.
-    brief = work < 2e4 if quick else wide and not large and repeats == 1
-    return Plan(
-        quick=quick,
-        solver="landmark" if quick and large and n > 400 else "auto",
-        large=large,
-        folds=folds,
-        repeats=repeats,
-        splits=options.splits or splits,
-        permutations=options.splits or max(splits // 2, 2),
-        half_tuning=tuning,
-        fold_tuning=tuning if work >= 2e6 else {},
-        jobs=options.jobs or (1 if brief or n * p > SHARED_VALUES else min(cpu_count(), 8)),
-    )

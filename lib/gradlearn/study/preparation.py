@@ -82,7 +82,7 @@ def _normalised(study: Study, measured: pd.DataFrame, options: Options, notes: N
             f"and {option('clip')}"
         )
     counts.check_counts(measured, notes)
-    least = counts.least_samples(design.one_column(study.y).to_numpy(), study.task == "classes")
+    least = counts.least_samples(study.y, study.task == "classes")
     scale = counts.CountScale.learn(measured.to_numpy(), least)
     notes.say(scale.note(least))
     return scale.apply(measured.to_numpy())

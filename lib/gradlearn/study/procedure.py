@@ -9,11 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 
-from gradlearn._outcome import is_times
 from gradlearn.core.outer_product import OuterProduct
-from gradlearn.estimators.adjusted import Adjusting
-from gradlearn.estimators.times import excess_events
-from gradlearn.study.design import Levels, encode, find_levels
+from gradlearn.estimators.adjusted import Adjusting, covariate_codes
+from gradlearn.study.design import Levels, find_levels, in_one_case
 from gradlearn.study.reading.counts import CountScale, least_samples
 from gradlearn.study.reading.study import Study
 from gradlearn.study.recoding import Recoding
@@ -48,7 +46,8 @@ class Columns:
         """The input for these samples."""
         values = X.to_numpy()
         if covariates is not None:
-            values = np.hstack([values, encode(covariates, self.covariates)])
+            table, levels = in_one_case(covariates[[*self.covariates]]), self.covariates.values()
+            values = np.hstack([values, covariate_codes(table, dict(enumerate(levels)))])
         return pd.DataFrame(values, X.index.rename("sample"), copy=False)
 
     def __sklearn_clone__(self) -> Self:
@@ -74,7 +73,7 @@ class Procedure(Adjusting):
         self.kept_, self.count_scale_ = np.arange(values.shape[1]), None
         if self.counts:
             genes = self.columns.measured
-            least = least_samples(excess_events(y) if is_times(y) else y, is_classifier(self))
+            least = least_samples(y, is_classifier(self))
             self.count_scale_ = CountScale.learn(values[:, genes], least)
             self.kept_ = np.delete(self.kept_, self.kept_[genes][~self.count_scale_.expressed])
         values = self.normalised(X)

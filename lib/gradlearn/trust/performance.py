@@ -13,7 +13,8 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from gradlearn._outcome import Outcome
 from gradlearn.core.checks import check_count
 from gradlearn.core.residuals import new_directions, residual
-from gradlearn.estimators.adjusted import Adjusting, outcome_for, working_response
+from gradlearn.estimators.adjusted import Adjusting, outcome_for
+from gradlearn.estimators.times import working_response
 from gradlearn.estimators.wrappers import last_step
 from gradlearn.trust.baseline import EqualHazards, RidgeOnClasses, RidgeOnNumbers, RidgeOnTimes
 from gradlearn.trust.resampling import Samples, check_samples, random_folds, run_all

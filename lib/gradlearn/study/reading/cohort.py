@@ -21,6 +21,7 @@ from gradlearn.study.reading.table import Table, spelled_as
 from gradlearn.study.reading.target import class_labels
 
 Categories = Mapping[str, Sequence[str]]
+AS_IN_TRAINING = ["target", "event", "classes", "covariates", "numeric"]
 
 
 @dataclass(frozen=True)
@@ -47,18 +48,13 @@ class Cohort:
     notes: list[str]
 
 
-@takes_options(FILES, TABLE)
+@takes_options(FILES, TABLE, *AS_IN_TRAINING, "counts")
 def read_cohort(
     tables: File | Sequence[File],
     variables: Sequence[str],
     *,
     categories: Categories | None = None,
-    covariates: str | Sequence[str] = (),
-    target: str | None = None,
-    event: str | None = None,
     task: str | None = None,
-    classes: Sequence[str] = (),
-    counts: bool = False,
     **options: Any,
 ) -> Cohort:
     """Read any number of samples, with or without labels, matching variables by name.
@@ -66,47 +62,43 @@ def read_cohort(
     Parameters
     ----------
     tables : path or sequence of paths
-    variables, categories, covariates, target, event, task, classes, counts
-        Those of the training study. A covariate that is also a key of `categories` is text.
+    variables, categories, task
+        Those of the training study, as are the options from ``target`` on. A covariate that is also
+        a key of `categories` is text.
     {options}
     """
-    given = Options(covariates=covariates, target=target, event=event, counts=counts, **options)
+    given = Options(**options)
     request = _request(given, variables, categories or {}, given.covariates)
     with request.notes.stopping():
-        table = read_files(tables, request)
-        return _cohort_of(table, request, variables, categories or {}, task, classes)
+        return _cohort_of(read_files(tables, request), request, variables, categories or {}, task)
 
 
-@takes_options(TABLE)
+@takes_options(TABLE, *AS_IN_TRAINING)
 def make_cohort(
     X: Any,
     variables: Sequence[str],
     *,
     y: Any = None,
-    covariates: Any = (),
     adjusted: Sequence[str] = (),
     categories: Categories | None = None,
-    target: str | None = None,
-    event: Any = None,
     task: str | None = None,
-    classes: Sequence[Any] = (),
     **options: Any,
 ) -> Cohort:
     """Make the cohort that `read_cohort` would read from a file of the same data.
 
     Parameters
     ----------
-    X, y, covariates, event
-        As in `make_study`. Values without names are taken in the training order.
-    variables, adjusted, categories, target, task, classes
+    X, y
+        As in `make_study`, and so are ``covariates`` and ``event``. Values without names are taken
+        in the training order.
+    variables, adjusted, categories, task
         Those of the training study, whose covariates `adjusted` names.
     {options}
     """
-    given = Options(covariates=covariates, event=event, **options)
-    request = _request(given, variables, categories or {}, adjusted)
+    request = _request(given := Options(**options), variables, categories or {}, adjusted)
     with request.notes.stopping():
-        table = read_memory(X, target if y is None else y, request, variables, adjusted)
-        return _cohort_of(table, request, variables, categories or {}, task, classes)
+        table = read_memory(X, given.target if y is None else y, request, variables, adjusted)
+        return _cohort_of(table, request, variables, categories or {}, task)
 
 
 def _request(
@@ -120,12 +112,7 @@ def _request(
 
 
 def _cohort_of(
-    table: Table,
-    request: Request,
-    variables: Sequence[str],
-    categories: Categories,
-    task: str | None,
-    classes: Sequence[Any],
+    table: Table, request: Request, variables: Sequence[str], categories: Categories, task: Any
 ) -> Cohort:
     notes, adjusted, wanted = request.notes, request.options.covariates, request.variables or []
     is_wanted = spelled_as(wanted, table.columns[:0]).columns.isin(wanted)
@@ -149,16 +136,17 @@ def _cohort_of(
     # A covariate is typed as in training, whatever the few values at hand.
     given = [table.field(name, "the covariate").rename(name) for name in adjusted]
     numeric = [x.name for x in given if x.name not in categories and not is_text(columns.labels(x))]
+    numeric += request.options.numeric
     if (covariates := covariates_of(given, numeric, categories, request)) is not None:
         for name in covariates.columns.intersection(list(categories)):
             covariates[name] = columns.respelled(covariates[name], categories[name])
-    y = _outcome(table, task, [str(label) for label in classes], request)
+    y = _outcome(table, task, request)
     return Cohort(X.reindex(columns=list(variables)), absent, y, covariates, notes.lines)
 
 
-def _outcome(table: Table, task: str | None, classes: list[str], request: Request) -> Any:
+def _outcome(table: Table, task: str | None, request: Request) -> Any:
     """The labels, or None if no sample has one."""
-    options, notes = request.options, request.notes
+    options, notes, classes = request.options, request.notes, request.options.classes
     target = table.find(options.target) if options.target else None
     name, named = split_event(table, options.event or "")
     status = table.find(name) if name else None

@@ -1,11 +1,13 @@
 """Raw RNA-seq counts: filter the genes, and put the samples on one scale."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from gradlearn._outcome import is_times
+from gradlearn.estimators.times import excess_events
 from gradlearn.study.notes import InputError, Notes, listing, option, quote
 
 LEAST_READS, LEAST_TOTAL = 10, 15
@@ -69,7 +71,7 @@ def check_counts(counts: pd.DataFrame, notes: Notes) -> None:
         notes.check(f"samples {listing(shallow)} have under a tenth of the median reads.")
 
 
-def least_samples(y: np.ndarray, classes: bool) -> int:
+def least_samples(y: Any, classes: bool) -> int:
     """How many samples must express a gene, by the rule of edgeR's `filterByExpr`.
 
     It starts from the smallest class, or for a number from one over the largest leverage.
@@ -77,7 +79,7 @@ def least_samples(y: np.ndarray, classes: bool) -> int:
     if classes:
         size = np.unique(y, return_counts=True)[1].min()
     else:
-        design = np.column_stack([np.ones(len(y)), np.asarray(y, dtype=float)])
+        design = np.column_stack([np.ones(len(y)), excess_events(y) if is_times(y) else y])
         size = 1 / (design * np.linalg.pinv(design).T).sum(axis=1).max()
     return int(np.ceil(min(size, LARGE_CLASS + LEAST_SHARE * (size - LARGE_CLASS)) - 1e-9))
 

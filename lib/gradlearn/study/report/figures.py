@@ -30,7 +30,8 @@ def draw(results: Results, name: str, **look: Any) -> Figure:
     if name not in results.figures:
         known = ", ".join(results.figures)
         raise InputError(f"these findings have no figure {quote(name)}, only {known}")
-    return render(lambda: DRAWINGS[name](results, results.tables[f"figures/{name}"]), **look)
+    drawing = next(function for function in DRAWINGS if function.__name__ == name)
+    return render(lambda: drawing(results, results.tables[f"figures/{name}"]), **look)
 
 
 def discoveries(results: Results, tests: pd.DataFrame) -> Figure:
@@ -152,18 +153,8 @@ def graph(results: Results, table: pd.DataFrame) -> Figure:
     return compose(panels, aspect=1.25, width_ratios=[3, 1]) if panels[1:] else _row(panels, 0.8)
 
 
-DRAWINGS = {
-    "discoveries": discoveries,
-    "leading": leading,
-    "effects": effects,
-    "performance": performance,
-    "probabilities": probabilities,
-    "survival": survival,
-    "ranking": ranking,
-    "values": values,
-    "projection": projection,
-    "graph": graph,
-}
+DRAWINGS: list[Callable[..., Figure]] = [discoveries, leading, effects, performance, probabilities]
+DRAWINGS += [survival, ranking, values, projection, graph]
 
 
 def cohort(table: pd.DataFrame, outcome: Outcome, target: str) -> Figure:
