@@ -32,7 +32,7 @@ def tell(chapter: str, target: Path, parameters: dict, settings: dict) -> list[P
         earlier.unlink()
     os.environ["GRADLEARN_WORKFLOW"] = chapter
     try:
-        execute(source, draft, parameters, stdout=sys.stdout, stderr=sys.stdout)
+        execute(source, draft, parameters, stdout_file=sys.stdout, stderr_file=sys.stdout)
     except PapermillExecutionError as error:
         print(error)  # for the log; the terminal gets standard error
         sys.exit(f"{error}\n{source} failed. {draft} holds the run up to there.")

@@ -1,12 +1,11 @@
 """Drawing a chapter's figure again, from the function and the tables that its notebook showed."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gradlearn.compendium import methods
@@ -20,22 +19,15 @@ from gradlearn.compendium.tables import (
 )
 from gradlearn.plots.methods import METHODS
 from gradlearn.plots.rendering import render, save
-from gradlearn.plots.style import Palette
 
 
 def draw_figure(
     name: str,
     path: str | Path | None = None,
     *,
-    panel: str | None = None,
-    ax: Axes | None = None,
-    without: Collection[str] = (),
-    palette: Palette | None = None,
-    width: float | None = None,
-    font: str | None = None,
-    font_size: float | None = None,
     dpi: float | None = None,
     tables: str | Path | None = None,
+    **look: Any,
 ) -> Figure:
     """Draw one of the book's figures, or one of its panels, from its tables. Nothing is fitted.
 
@@ -76,8 +68,6 @@ def draw_figure(
         raise ValueError(f"{folder} does not hold the tables of {run}.")
     if figure_name not in (entries := shown(folder)):
         raise ValueError(f"{run} has no figure {figure_name!r}. It has: {', '.join(entries)}.")
-    look: dict[str, Any] = {"panel": panel, "ax": ax, "without": without, "palette": palette}
-    look |= {"width": width, "font": font, "font_size": font_size}
     try:
         figure = draw(function_of(folder, figure_name), folder, entries[figure_name], **look)
     except (LookupError, TypeError, ImportError) as error:
@@ -97,9 +87,8 @@ def shown(folder: Path) -> dict[str, dict[str, Any]]:
 def function_of(folder: Path, name: str) -> Callable[..., Figure]:
     """Find a figure's function: in ``notebooks/draw/``, or in the notebook's cells tagged draw."""
     chapter = read_index(folder)["chapter"]
-    *package, module, function = (
-        shown(folder)[name].get("function", f"draw.{chapter}.{name}").split(".")
-    )
+    source = shown(folder)[name].get("function", f"draw.{chapter}.{name}")
+    *package, module, function = source.split(".")
     names: dict[str, Any] = {}
     if package == ["draw"]:
         names = vars(load_script("draw", module))
@@ -123,15 +112,13 @@ def draw(
     labels = {name: name + " (yours)" * (name in METHODS) for name in methods.joining(folder)}
     frames = [methods.joined_table(folder, name, labels) for name in entry["tables"]]
     make = partial(function, *frames, **entry.get("values", {}))
-    return render(make, file=style if style.is_file() else None, guests=labels.values(), **look)
+    return render(make, file=style if style.is_file() else None, guests=[*labels.values()], **look)
 
 
 def caption(function: Callable[..., Figure], folder: Path, entry: dict[str, Any]) -> str:
     """Return the function's docstring, with the run's value for each ``{parameter}``."""
-    values, explained = (
-        parameters_of(folder) | entry.get("values", {}),
-        read_index(folder)["tables"],
-    )
+    values = parameters_of(folder) | entry.get("values", {})
+    explained = read_index(folder)["tables"]
     text = " ".join((function.__doc__ or "").split())
     text = re.sub(r"\{(\w+)\}", lambda match: str(values.get(match[1], match[0])), text)
     compares = any("method" in explained[name]["columns"] for name in entry["tables"])

@@ -6,7 +6,7 @@ import tempfile
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import nbformat
 import papermill
@@ -20,25 +20,13 @@ PROGRESS_BAR = re.compile(r"\r[^\r\n]*\n?")
 
 
 def execute(
-    source: str | Path,
-    target: str | Path,
-    parameters: Mapping[str, Any],
-    *,
-    cwd: str | Path | None = None,
-    stdout: TextIO | None = None,
-    stderr: TextIO | None = None,
+    source: str | Path, target: str | Path, parameters: Mapping[str, Any], **options: Any
 ) -> None:
     """Run the notebook ``source`` with papermill, in this Python, and write it to ``target``.
 
     On success the copy holds no timings and no paths of ours, so that a rerun gives the same
-    file. On failure it holds the traceback, and ``PapermillExecutionError`` is raised.
-
-    Parameters
-    ----------
-    cwd : path, optional
-        The kernel's working directory.
-    stdout, stderr : text streams, optional
-        Receive what the cells print, as they print it.
+    file. On failure it holds the traceback, and ``PapermillExecutionError`` is raised. The
+    ``options`` are papermill's, such as ``cwd`` and ``stdout_file``.
     """
     notebook = papermill.execute_notebook(
         nbformat.read(source, as_version=4),
@@ -48,14 +36,12 @@ def execute(
         kernel_name="python3",
         language="python",
         kernel_manager_class=_Kernel,
-        cwd=cwd,
         progress_bar=False,
         request_save_on_cell_execute=False,
         start_timeout=300,
         # A kernel is interrupted before it is shut down, and would log that as an error.
         extra_arguments=["--log-level=CRITICAL"],
-        stdout_file=stdout,
-        stderr_file=stderr,
+        **options,
     )
     del notebook.metadata["papermill"]
     notebook.metadata["language_info"] = {"name": "python"}

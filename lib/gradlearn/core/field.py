@@ -36,6 +36,9 @@ class Settings:
     tol: float
     max_iter: int
 
+    def gram(self, A: np.ndarray, B: np.ndarray, outside: np.ndarray | float = 0.0) -> np.ndarray:
+        return kernel_matrix(self.kernel, self.kernel_width, A, B, outside)
+
 
 @dataclass(frozen=True)
 class Field:
@@ -56,18 +59,12 @@ class Field:
     n_iter: int
     converged: bool
 
-    def gradient(self, Z: np.ndarray, outside: np.ndarray | None = None) -> np.ndarray:
+    def gradient(self, Z: np.ndarray, outside: np.ndarray | float = 0.0) -> np.ndarray:
         """g at the rows of Z, as (n, k, r); ``outside`` is as in ``Span.project``."""
-        kernel = kernel_matrix(
-            self.settings.kernel,
-            self.settings.kernel_width,
-            Z / self.unit,
-            self.centres,
-            None if outside is None else outside / self.unit**2,
-        )
+        kernel = self.settings.gram(Z / self.unit, self.centres, outside / self.unit**2)
         return (kernel @ self.coefficients[..., 1:]).swapaxes(0, 1) / self.unit
 
-    def predict(self, Z: np.ndarray, outside: np.ndarray | None = None) -> np.ndarray:
+    def predict(self, Z: np.ndarray, outside: np.ndarray | float = 0.0) -> np.ndarray:
         """The locally weighted average (n, k) of what the objective predicts from each anchor."""
         values, slopes = self.planes[..., 0], self.planes[..., 1:]
         share = 0.5 if self.settings.residual == "trapezoid" else 1.0
@@ -80,7 +77,7 @@ class Field:
             predictions[rows] = weights @ intercepts.T
             predictions[rows] += share * np.einsum("knr,nr->nk", weights @ slopes, points)
             if share < 1:
-                gradient = self.gradient(Z[rows], None if outside is None else outside[rows])
+                gradient = self.gradient(Z[rows], np.broadcast_to(outside, len(Z))[rows])
                 steps = (points - weights @ self.anchors) * self.unit
                 predictions[rows] += (1 - share) * np.einsum("nkr,nr->nk", gradient, steps)
         return predictions
@@ -111,12 +108,9 @@ def fit_field(Z: np.ndarray, targets: np.ndarray, settings: Settings) -> Field:
     else:
         rows, centres, anchors = np.arange(n)[None], Z, np.arange(n)
 
-    def kernel(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-        return kernel_matrix(settings.kernel, settings.kernel_width, A, B)
-
-    basis = kernel_basis(kernel(centres, centres), precision=max(settings.tol**2, 1e-12))
+    basis = kernel_basis(settings.gram(centres, centres), precision=max(settings.tol**2, 1e-12))
     centres = centres[basis.pivots]
-    features = kernel(Z[rows.ravel()], centres) @ basis.coefficients
+    features = settings.gram(Z[rows.ravel()], centres) @ basis.coefficients
     operator = TaylorOperator(
         features.reshape(*rows.shape, -1), Z[rows], settings.residual == "trapezoid"
     )
@@ -130,7 +124,7 @@ def fit_field(Z: np.ndarray, targets: np.ndarray, settings: Settings) -> Field:
 
     T = np.stack([solution.coefficients for solution in solutions])
     coefficients = basis.coefficients @ T
-    planes = kernel(Z[anchors], centres) @ coefficients
+    planes = settings.gram(Z[anchors], centres) @ coefficients
     if from_y:
         planes[..., 0] += targets[anchors].T
     values, vectors = np.linalg.eigh(features.T @ features / len(features))

@@ -33,7 +33,7 @@ def median_distance(Z: np.ndarray) -> float:
 
 
 def kernel_matrix(
-    kernel: str, width: float, A: np.ndarray, B: np.ndarray, outside: np.ndarray | None = None
+    kernel: str, width: float, A: np.ndarray, B: np.ndarray, outside: np.ndarray | float = 0.0
 ) -> np.ndarray:
     """exp(-|a - b|^2 / 2 width^2) or 1 + a.b / width^2, for each row a of A and b of B.
 
@@ -43,8 +43,7 @@ def kernel_matrix(
     if kernel == "linear":
         return 1 + A @ B.T / width**2
     squared = squared_distances(A, B)
-    if outside is not None:
-        squared += outside[:, None]
+    squared += np.reshape(outside, (-1, 1))
     squared *= -0.5 / width**2
     return np.exp(squared, out=squared)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gradlearn.core.field import Field, Settings
-from gradlearn.core.kernels import kernel_basis, kernel_matrix, median_distance
+from gradlearn.core.kernels import kernel_basis, median_distance
 from gradlearn.core.operator import TaylorOperator
 from gradlearn.core.pairs import pair_weights
 from gradlearn.core.solver import Problem, minimise_squared
@@ -38,7 +38,7 @@ def fit_tasks(
     weights = np.zeros((len(Z), len(Z)))
     for rows in members:
         weights[np.ix_(rows, rows)] = pair_weights(Z[None, rows], settings.weight_width)[0]
-    kernel = kernel_matrix(settings.kernel, settings.kernel_width, Z, Z)
+    kernel = settings.gram(Z, Z)
     coupling = sharing + (1 - sharing) * members
     gram = kernel * coupling[tasks]
     basis = kernel_basis(gram)

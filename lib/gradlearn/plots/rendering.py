@@ -104,7 +104,7 @@ def _onto(ax: Axes, panel: Panel, look: dict[str, Any]) -> Figure:
     if any(look.get(key) for key in ("width", "font", "font_size")):
         raise ValueError("A panel on your own axes takes its size and its font from your figure.")
     figure: Any = ax.get_figure(root=True)
-    with styled(look.get("file")):
+    with styled(file=look.get("file")):
         marks: Any = {key: value for key, value in plt.rcParams.items() if key.startswith(MARKS)}
     earlier = set(figure.findobj())
     with styled(**look | {"file": marks}):

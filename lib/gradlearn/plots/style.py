@@ -17,12 +17,20 @@ Palette = str | Sequence[Any] | Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Choices:
-    """What is asked of the figure being drawn, beyond matplotlib's own settings."""
+    """What is asked of the figure being drawn; `compendium.draw_figure` explains the changes."""
 
+    file: Path | dict[str, Any] | None = None  # a style in place of ours
     width: float | None = None  # inches, whatever share of the page the figure would take
-    colours: Mapping[str, Any] = field(default_factory=dict)  # by the name of a series
+    font: str | None = None
+    font_size: float | None = None
+    palette: Palette | None = None
     without: Collection[str] = ()
     guests: list[str] = field(default_factory=list)  # methods with a spare look, in its order
+
+    @property
+    def colours(self) -> dict[str, Any]:
+        """Those that are asked for by the name of a series."""
+        return colours_of(self.palette)[1]
 
 
 CHOICES: ContextVar[Choices] = ContextVar("choices", default=Choices())  # noqa: B039
@@ -34,32 +42,24 @@ def use_style() -> None:
 
 
 @contextmanager
-def styled(
-    file: Path | dict[str, Any] | None = None,
-    *,
-    width: float | None = None,
-    font: str | None = None,
-    font_size: float | None = None,
-    palette: Palette | None = None,
-    without: Collection[str] = (),
-    guests: Collection[str] = (),
-) -> Iterator[None]:
-    """Apply a style file for a while, with any changes; `compendium.draw_figure` explains them."""
-    if width is not None and not 2 <= width <= 40:
-        raise ValueError(f"The width must be from 2 to 40 inches, got {width:g}.")
-    if font_size is not None and not 4 <= font_size <= 40:
-        raise ValueError(f"The font size must be from 4 to 40 points, got {font_size:g}.")
-    in_order, by_name = colours_of(palette)
+def styled(**asked: Any) -> Iterator[None]:
+    """Apply the style for a while, with any of the `Choices`."""
+    look = Choices(**asked)
+    if look.width is not None and not 2 <= look.width <= 40:
+        raise ValueError(f"The width must be from 2 to 40 inches, got {look.width:g}.")
+    if look.font_size is not None and not 4 <= look.font_size <= 40:
+        raise ValueError(f"The font size must be from 4 to 40 points, got {look.font_size:g}.")
+    in_order = colours_of(look.palette)[0]
     changes = {
-        "font.family": None if font is None else [_installed(font), "DejaVu Sans"],
-        "font.size": font_size,
+        "font.family": None if look.font is None else [_installed(look.font), "DejaVu Sans"],
+        "font.size": look.font_size,
         "axes.prop_cycle": plt.cycler(color=in_order) if in_order else None,
         "axes.titley": 1.0,  # searching for a title's place is a fifth of the time to draw
     }
     changes = {key: value for key, value in changes.items() if value is not None}
-    token = CHOICES.set(Choices(width, by_name, without, list(guests)))
+    token = CHOICES.set(look)
     try:
-        with plt.style.context([file or STYLE, changes]):
+        with plt.style.context([look.file or STYLE, changes]):
             yield
     finally:
         CHOICES.reset(token)

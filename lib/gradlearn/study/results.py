@@ -14,21 +14,6 @@ from gradlearn.study.record import FIGURES
 from gradlearn.trust.performance import Performance
 
 
-@dataclass(frozen=True)
-class RecordedPerformance(Performance):
-    """With the verdict of the run that measured it, which a later release does not judge anew."""
-
-    verdict: str = ""
-    has_signal: bool = False
-
-    @property
-    def signal(self) -> bool:
-        return self.has_signal
-
-    def __str__(self) -> str:
-        return self.verdict
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class Results:
     """`Findings` describes the fields."""
@@ -74,13 +59,13 @@ class Results:
         """The held-out ``table`` and ``predictions``; None if the study was too small to split."""
         if "performance" not in self.tables:
             return None
-        return RecordedPerformance(
+        return Performance(
             self.tables["performance"].set_index("method"),
             self.tables["predictions"].set_index("sample"),
+            self.record["signal"],  # as judged by the run, and not anew by a later release
+            self.record["verdict"],
             self.facts["enough_samples"],
             bool(self.facts["covariates"]),
-            verdict=self.record["verdict"],
-            has_signal=self.record["signal"],
         )
 
     @cached_property

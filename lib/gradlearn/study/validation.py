@@ -52,8 +52,8 @@ def validate(
         **running,
     )
     passed = signal and stability.verdict in PASSING
-    halves, splits = stability.half_importances, stability.splits
-    stability.graph.graph["verdict"] = _graph_verdict(stability, signal)
+    halves, splits, graph = stability.half_importances, stability.splits, stability.graph
+    graph.graph["verdict"] = _graph_verdict(stability, signal)
     tables = {"performance": performance.table, "predictions": held, "figures/performance": held}
     tables["projection"] = tables["figures/projection"] = fit.projection(performance)
     tables["figures/graph"] = stability.edges if passed else splits
@@ -63,9 +63,7 @@ def validate(
         tables["figures/survival"] = risk_table(held["model"], fit.outcome)
     facts = {"enough_samples": performance.enough_samples, "repeats": plan.repeats}
     facts |= {"halves": len(halves), "splits": splits.to_dict("list"), "graph_passed": passed}
-    return Validation(
-        str(performance), signal, tables, facts, halves, stability.graph, str(stability)
-    )
+    return Validation(performance.verdict, signal, tables, facts, halves, graph, str(stability))
 
 
 def _graph_verdict(stability: GraphStability, signal: bool) -> str:

@@ -20,12 +20,10 @@ from gradlearn.trust.baseline import EqualHazards, RidgeOnClasses, RidgeOnNumber
 from gradlearn.trust.resampling import Samples, check_samples, random_folds, run_all
 from gradlearn.trust.scores import are_probabilities, measures, predicted_scores, ranking
 from gradlearn.trust.significance import agreement, agreement_p_value
-from gradlearn.trust.verdict import evidence, is_useful
+from gradlearn.trust.verdict import LEVEL, judge
 from gradlearn.trust.wrappers import last_input, with_model
 
 TESTED = ["model", "baseline"]
-LEVEL = 0.05
-STRONG = 0.01
 # Samples are too few to tell if predictions that correlate this well with y would not pass LEVEL.
 GOOD_AGREEMENT = 0.7
 
@@ -49,6 +47,9 @@ class Performance:
         In the order of X: `fold` (of the first repeat), `observed`, the held-out `model`,
         `baseline` and `chance`, and `probability_<class>` if the model gives probabilities.
         Of times, `observed` is followed by `event`, and the predictions are log relative hazards.
+    signal : bool
+        Whether p < 0.01, or p < 0.05 and the model predicts better than it could without X.
+    verdict : str
     enough_samples : bool
         Whether the test would notice good predictions.
     adjusted : bool
@@ -59,8 +60,10 @@ class Performance:
 
     table: pd.DataFrame
     predictions: pd.DataFrame
-    enough_samples: bool = True
-    adjusted: bool = False
+    signal: bool
+    verdict: str
+    enough_samples: bool
+    adjusted: bool
     inspected: list[Any] = field(default_factory=list, repr=False)
 
     @property
@@ -68,26 +71,8 @@ class Performance:
         """For the hypothesis that the model's held-out predictions are unrelated to y."""
         return float(self.table.at["model", "p_value"])
 
-    @property
-    def signal(self) -> bool:
-        """Whether p < 0.01, or p < 0.05 and the model predicts better than it could without X."""
-        return self.p_value < (LEVEL if is_useful(self.table) else STRONG)
-
     def __str__(self) -> str:
-        p = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.2g}"
-        figures = evidence(self.table, self.adjusted, p)
-        beyond = " beyond the covariates" if self.adjusted else ""
-        if not self.signal:
-            if self.table.at["baseline", "p_value"] < STRONG:
-                return f"No signal found by this model, though the baseline finds one: {figures}"
-            if not self.enough_samples:
-                return f"Too few samples to tell: {figures}"
-            return f"No signal found{beyond}: {figures}"
-        if not is_useful(self.table):
-            use = "add to the covariates" if self.adjusted else "predict with"
-            return f"Weak signal, too weak to {use}: {figures}"
-        verdict = "Signal" if self.p_value < STRONG else "Weak evidence of signal"
-        return f"{verdict}{beyond}: {figures}"
+        return self.verdict
 
 
 def nested_performance(
@@ -148,8 +133,7 @@ def nested_performance(
     >>> nested_performance(GradientRegressor(), X, X[:, 0] * X[:, 1]).signal
     True
     """
-    if n_folds < 2:
-        raise ValueError(f"n_folds must be at least 2, not {n_folds}.")
+    check_count(n_folds, "n_folds", least=2)
     check_count(n_repeats, "n_repeats")
     outcome = outcome_for(estimator, y)
     data = check_samples(X, y, groups, bool(outcome.classes), random_state)
@@ -198,13 +182,10 @@ def nested_performance(
     predictions = pd.DataFrame({"fold": deals[0] + 1}).join(predicted).iloc[np.argsort(data.order)]
     predictions.index = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(n)
     _, variance = agreement(truth, truth, deals[0], data.units)
-    return Performance(
-        table.rename_axis("method"),
-        predictions,
-        agreement_p_value(GOOD_AGREEMENT, variance) < LEVEL,
-        adjusted,
-        [result["inspected"] for result in results[:n_folds]] if inspect else [],
-    )
+    enough = agreement_p_value(GOOD_AGREEMENT, variance) < LEVEL
+    inspected = [result["inspected"] for result in results[:n_folds]] if inspect else []
+    signal, verdict = judge(table, enough, adjusted)
+    return Performance(table, predictions, signal, verdict, enough, adjusted, inspected)
 
 
 def _confounders(estimator: Any, blind: Any, data: Samples) -> np.ndarray:
@@ -274,4 +255,4 @@ def _compare(
         columns[method] = classes[found.argmax(axis=1)] if outcome.classes else found[:, 0]
     if outcome.classes and are_probabilities(scores["model"]):
         columns.update(zip((f"probability_{c}" for c in classes), scores["model"].T, strict=True))
-    return table, pd.DataFrame(columns)
+    return table.rename_axis("method"), pd.DataFrame(columns)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+LEVEL, STRONG = 0.05, 0.01
 # Each measure's name, its format, and the stem of its interval's columns.
 WORDS = {
     "rmse": ("RMSE", ".3g", ""),
@@ -15,7 +16,25 @@ WORDS = {
 }
 
 
-def is_useful(table: pd.DataFrame) -> bool:
+def judge(table: pd.DataFrame, enough_samples: bool, adjusted: bool) -> tuple[bool, str]:
+    """Whether the model has found a signal, and the verdict with its evidence."""
+    p, useful = table.at["model", "p_value"], _is_useful(table)
+    beyond = " beyond the covariates" if adjusted else ""
+    signal = bool(p < (LEVEL if useful else STRONG))
+    if signal and useful:
+        verdict = ("Signal" if p < STRONG else "Weak evidence of signal") + beyond
+    elif signal:
+        use = "add to the covariates" if adjusted else "predict with"
+        verdict = f"Weak signal, too weak to {use}"
+    elif table.at["baseline", "p_value"] < STRONG:
+        verdict = "No signal found by this model, though the baseline finds one"
+    else:
+        verdict = f"No signal found{beyond}" if enough_samples else "Too few samples to tell"
+    level = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+    return signal, f"{verdict}: {_evidence(table, adjusted, level)}"
+
+
+def _is_useful(table: pd.DataFrame) -> bool:
     """Whether the model predicts better than one could without the variables.
 
     Classes are judged by their probabilities: where a class is rare, no rule may beat "never".
@@ -36,7 +55,7 @@ def measure_words(row: Mapping[str, float] | pd.Series, measure: str) -> str:
     return f"{name} is {row[measure]:{form}}{interval}"
 
 
-def evidence(table: pd.DataFrame, adjusted: bool, p: str) -> str:
+def _evidence(table: pd.DataFrame, adjusted: bool, p: str) -> str:
     """The model beside the baseline and the last row, which ignores the variables."""
     model, alone = table.loc["model"], "covariates" in table.index or (adjusted and "r2" in table)
     shown = list(table.columns.intersection(list(WORDS)))

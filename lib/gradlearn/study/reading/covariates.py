@@ -9,17 +9,7 @@ from gradlearn.study.notes import InputError, listing, option, quote
 from gradlearn.study.reading.columns import is_categorical, levels, numbers
 from gradlearn.study.reading.doubts import check_codes
 from gradlearn.study.reading.request import Request
-from gradlearn.study.reading.words import (
-    BATCH_WORDS,
-    ID_NAME,
-    QUANTITY,
-    SUBJECT_WORDS,
-    fold,
-    name_words,
-    names_a,
-)
-
-LABEL_WORDS = {"group", "cluster", "family", "litter", "region", "rep", "replicate", "type"}
+from gradlearn.study.reading.words import fold, names_number
 
 
 def covariates_of(
@@ -57,7 +47,7 @@ def _covariate(column: pd.Series, is_number: bool | None, request: Request) -> p
         way = f"fill it in, or name those samples in {option('drop')}"
         raise InputError(f"the covariate {quote(name)} has no value for {listing(gaps)}: {way}")
     # With two values, a slope and two categories are the same model.
-    is_open &= column.dtype.kind in "iu" and _names_number(name) is None and found.nunique() > 2
+    is_open &= column.dtype.kind in "iu" and names_number(name) is None and found.nunique() > 2
     if is_open and (found.dtype != float or found.duplicated(False).all()):
         other = option("categorical" if found.dtype == float else "numeric", [name])
         request.notes.check(f"{quote(name)} could be a quantity or categories; {other} changes it.")
@@ -78,18 +68,9 @@ def _are_codes(values: pd.Series) -> bool:
     sizes = values.value_counts()
     if len(sizes) < 3 or sizes.max() < 2:
         return False
-    if (is_number := _names_number(str(values.name))) is not None:
+    if (is_number := names_number(str(values.name))) is not None:
         return not is_number
     least, is_run = sizes.index.min(), len(sizes) >= 0.8 * (np.ptp(sizes.index) + 1)
     is_even = (sizes == max(2, sizes.mode().max())).mean() >= 0.75
     is_short_list = least in (0, 1) and len(sizes) <= 10
     return bool((is_run and (is_even or is_short_list)) or (is_even and least >= 1000))
-
-
-def _names_number(name: str) -> bool | None:
-    """True for age_at_diagnosis and patient_age, False for age_group and batch, and else None."""
-    words = name_words(name)
-    is_label = names_a(BATCH_WORDS, name) or names_a(SUBJECT_WORDS, name) or ID_NAME.fullmatch(name)
-    if is_label or words[-1] in LABEL_WORDS:
-        return False
-    return any(map(QUANTITY.fullmatch, words)) or None

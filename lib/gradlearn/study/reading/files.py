@@ -17,7 +17,7 @@ from gradlearn.study.reading.grid import Grid
 from gradlearn.study.reading.memory import frame_table
 from gradlearn.study.reading.pages import Page, pages_of
 from gradlearn.study.reading.request import File, Request, find, not_found
-from gradlearn.study.reading.table import Table, stack, table_of
+from gradlearn.study.reading.table import Table, cleaned, stack
 from gradlearn.study.reading.words import ID_NAME, fold
 
 
@@ -36,13 +36,13 @@ def _read(path: Path, request: Request) -> Table:
     if options.layer is not None and pages:
         raise InputError(f"{option('layer')} is for .h5ad files, and {path.name} is not one")
     if not pages:
-        X, obs, descriptions, id_column = h5ad.read_h5ad(path, request)
+        table, id_column = h5ad.read_h5ad(path, request)
         if samples:
-            sheet, ids = sheets.read_sheet(samples, request), list(X.index)
+            sheet, ids = sheets.read_sheet(samples, request), list(table.columns.index)
             _, key = sheets.join(path.name, {None: ids}, sheet, request)
-            joined = sheets.rows_for(ids, sheet, key, request).set_axis(obs.index)
-            obs = pd.concat([joined, obs], axis=1)
-        return frame_table(path.name, X, obs, id_column, request, descriptions)
+            joined = sheets.rows_for(ids, sheet, key, request).set_axis(table.sheet.index)
+            table = replace(table, sheet=pd.concat([joined, table.sheet], axis=1))
+        return frame_table(table, id_column, request)
 
     is_shared = bool(samples and samples.resolve() == path.resolve() and any(pages))
     page, other = _choose_pages(pages, is_shared, request)
@@ -125,7 +125,7 @@ def _arranged(
     joined = (sheets.rows_for(list(frame.index), *pair, request) for pair in keyed)
     fields = pd.concat([pd.DataFrame(index=range(len(ids))), *joined], axis=1)
     lines = {name: grid.lines[i] for i, name in (ids if side == "rows" else names).items()}
-    return replace(table_of(grid.source, frame, fields, request, descriptions), lines=lines)
+    return cleaned(Table(grid.source, frame, fields, descriptions, lines), request)
 
 
 def _places(

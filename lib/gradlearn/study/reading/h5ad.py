@@ -14,6 +14,7 @@ from gradlearn.study.reading.identifiers import count_known
 from gradlearn.study.reading.limits import check_file, check_shape
 from gradlearn.study.reading.names import heading_rank
 from gradlearn.study.reading.request import Request, find, not_found
+from gradlearn.study.reading.table import Table
 from gradlearn.study.reading.words import fold
 
 
@@ -21,8 +22,8 @@ def is_h5ad(path: Path) -> bool:
     return path.suffix.lower() == ".h5ad"
 
 
-def read_h5ad(path: Path, request: Request) -> tuple[pd.DataFrame, pd.DataFrame, list[str], Any]:
-    """Give the matrix, `obs`, the variables' descriptions, and any column of the samples' ids."""
+def read_h5ad(path: Path, request: Request) -> tuple[Table, str | None]:
+    """Give the matrix with `obs` as its sheet, and any column of the samples' ids."""
     data, id_column = open_h5ad(path, request), request.options.id_column
     matrices = {"X": data.X, **data.layers, "raw": data.raw.X if data.raw else None}
     matrices = {name: matrix for name, matrix in matrices.items() if name and matrix is not None}
@@ -41,7 +42,8 @@ def read_h5ad(path: Path, request: Request) -> tuple[pd.DataFrame, pd.DataFrame,
     varied = [name for name, cells in about.items() if len(set(cells)) > min(5, len(cells) / 2)]
     values = matrix.toarray() if hasattr(matrix, "toarray") else np.asarray(matrix)
     X = pd.DataFrame(values, data.obs_names, names, copy=False)
-    return X, data.obs, about[min(varied, key=heading_rank)] if varied else [], id_column
+    descriptions = about[min(varied, key=heading_rank)] if varied else []
+    return Table(path.name, X, data.obs, descriptions), id_column
 
 
 def open_h5ad(path: Path, request: Request) -> Any:

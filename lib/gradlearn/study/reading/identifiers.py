@@ -29,6 +29,7 @@ ROW_COUNTER = re.compile(r"|Unnamed: 0(\.\d)?|X(\.\d)?|\.\.\.1")
 # An Ensembl or RefSeq accession, whose version changes with each release of the annotation.
 VERSIONED = re.compile(r"^(ENS[A-Z]+\d+|[NX][MRP]_\d+)\.\d+", re.IGNORECASE)
 
+FEW_LEVELS = 10
 Rows = list[int | None]
 
 
@@ -74,6 +75,20 @@ def default_id_column(grid: Grid, taken: set[int]) -> int | None:
         return free[1] if is_id(free[1]) else free[0]
     named = (j for j in free if _holds_named_ids(grid, j))
     return next(filter(is_id, free[:1]), next(named, None))
+
+
+def identifies(cells: pd.Series) -> bool:
+    """Whether a column holds the ids of samples or of subjects, by its heading.
+
+    A few words under "donor" are kinds of donor, and a few numbers under "arm_id" are arms.
+    """
+    name, known = str(cells.name), cells.dropna().unique()
+    if len(known) < 3 or any("." in x and x.strip("-").replace(".", "").isdigit() for x in known):
+        return False
+    if names_a(SUBJECT_WORDS, name) or fold(name) == "id":
+        return len(known) > FEW_LEVELS or not any(x.isalpha() and len(x) > 2 for x in known)
+    is_unique = len(known) == len(cells) and fold(name) in {"index", "obs", "case", "no", "nr"}
+    return is_unique or (names_ids(name) and len(known) > min(FEW_LEVELS, len(cells) / 2))
 
 
 def check_ids(ids: list[str], where: str) -> None:

@@ -14,7 +14,7 @@ from gradlearn.study.reading.alignment import Alignment
 from gradlearn.study.reading.columns import labels
 from gradlearn.study.reading.limits import check_shape
 from gradlearn.study.reading.request import Request, find, leaving_out, not_found
-from gradlearn.study.reading.table import Table, stack, table_of
+from gradlearn.study.reading.table import Table, cleaned, stack
 from gradlearn.study.reading.words import fold
 
 STATUS = {"event", "status"}
@@ -40,19 +40,13 @@ def read_memory(
     sheets = [pd.DataFrame(given.columns, range(len(align.X)))]
     if options.samples is not None:
         sheets.append(align(options.samples, "samples"))
-    table = frame_table("X", align.X, pd.concat(sheets, axis=1), options.id_column, request)
-    return stack([table], request)
+    table = Table("X", align.X, pd.concat(sheets, axis=1))
+    return stack([frame_table(table, options.id_column, request)], request)
 
 
-def frame_table(
-    source: str,
-    X: pd.DataFrame,
-    sheet: pd.DataFrame,
-    id_column: str | None,
-    request: Request,
-    descriptions: Sequence[str] = (),
-) -> Table:
-    """The table of a frame whose rows are samples, with a `sheet` that has them in that order."""
+def frame_table(raw: Table, id_column: str | None, request: Request) -> Table:
+    """Find the ids in a frame whose rows are samples. Its sheet has them in the same order."""
+    source, X, sheet = raw.source, raw.columns, raw.sheet
     if any(dtype.kind == "c" for dtype in set(X.dtypes)):
         raise InputError(f"{source} has complex numbers")
     ids, sheet = labels(X.index.to_flat_index()), sheet.set_axis(labels(sheet.columns), axis=1)
@@ -67,7 +61,7 @@ def frame_table(
             ids = labels(sheet.iloc[:, at])
         elif fold(id_column) != fold(str(X.index.name)) and request.options.samples is None:
             raise not_found("the id column", id_column, list(X), source)
-    return table_of(source, X.set_axis(ids), sheet, request, descriptions)
+    return cleaned(replace(raw, columns=X.set_axis(ids), sheet=sheet), request)
 
 
 class _Sheet:

@@ -13,6 +13,7 @@ from gradlearn.study.reading.columns import declared, indicator_names, indicator
 from gradlearn.study.reading.covariates import as_covariate, covariates_of
 from gradlearn.study.reading.events import split_event, status_gaps, times_of
 from gradlearn.study.reading.files import read_files
+from gradlearn.study.reading.identifiers import identifies
 from gradlearn.study.reading.limits import check_size
 from gradlearn.study.reading.memory import read_memory
 from gradlearn.study.reading.request import File, Request
@@ -165,12 +166,13 @@ def study_of(table: Table, request: Request) -> Study:
         raise InputError(f"{table.source} has no variables left")
     notes.say(f"Read {count(len(X), 'sample')} of {count(X.shape[1] + len(texts), 'variable')}.")
     X, categories = _with_categories(X, texts, notes)
+    described = pd.Series(dict(zip(table.columns, table.descriptions, strict=False)), dtype=object)
     return Study(
         X,
         y,
         task,
         _groups(grouped, others, request),
-        pd.Series(table.descriptions, dtype=object).reindex(X.columns, fill_value=""),
+        described.reindex(X.columns, fill_value=""),
         notes.lines,
         categories,
         covariates,
@@ -251,7 +253,7 @@ def _groups(given: Columns, others: Columns, request: Request) -> pd.Series | No
         request.notes.stop(f"{option('groups', found[0].name)} has no value for {listing(gaps)}")
     if not found and "repeats" not in request.options.accept:
         named = (levels(x) for name, x in others.items() if not names_a(BATCH_WORDS, name))
-        found = [x for x in named if variables.identifies(x) and x.dropna().duplicated().any()]
+        found = [x for x in named if identifies(x) and x.dropna().duplicated().any()]
     if not found:
         return None
     cells = min(found, key=pd.Series.nunique)

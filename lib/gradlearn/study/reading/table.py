@@ -20,13 +20,13 @@ from gradlearn.study.reading.words import fold
 class Table:
     """A table's `columns` and those of its sample `sheet`, each with a row for every sample's id.
 
-    A file also gives the `descriptions` of its columns, and the `lines` of its samples or columns.
+    A file may give a description for each column, and the `lines` of its samples or columns.
     """
 
     source: str
     columns: pd.DataFrame
     sheet: pd.DataFrame
-    descriptions: dict[str, str] = field(default_factory=dict)
+    descriptions: Sequence[str] = ()
     lines: dict[str, int] = field(default_factory=dict)
 
     def find(self, name: str) -> pd.Series | None:
@@ -69,14 +69,9 @@ class Table:
         )
 
 
-def table_of(
-    source: str,
-    columns: pd.DataFrame,
-    sheet: pd.DataFrame,
-    request: Request,
-    descriptions: Sequence[str] = (),
-) -> Table:
+def cleaned(raw: Table, request: Request) -> Table:
     """Leave out what is dropped, empty what is missing, and give each column a name of its own."""
+    source, columns, sheet = raw.source, raw.columns, raw.sheet
     ids, names, asked = list(columns.index), list(columns), request.fields()
     rows, places, fields = (request.dropped(list(x)) for x in (ids, names, sheet))
     gone = [*(ids[i] for i in rows), *(names[j] for j in places), *sheet.columns[[*fields]]]
@@ -98,8 +93,8 @@ def table_of(
     if words := request.options.missing:
         codes = [*words, *(x for x in map(parse_number, words) if np.isfinite(x))]
         columns, sheet = (frame.mask(frame.isin(codes)) for frame in (columns, sheet))
-    about = {name: descriptions[j] for name, j in zip(distinct, kept, strict=True) if descriptions}
-    table = Table(source, columns, sheet, about).at(~np.isin(range(len(ids)), [*rows]))
+    about = [raw.descriptions[j] for j in kept if raw.descriptions]
+    table = Table(source, columns, sheet, about, raw.lines).at(~np.isin(range(len(ids)), [*rows]))
     check_ids(list(table.columns.index), source)
     return table
 

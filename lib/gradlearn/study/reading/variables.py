@@ -5,20 +5,13 @@ import pandas as pd
 
 from gradlearn.study.notes import option, quote
 from gradlearn.study.reading.columns import all_numbers, is_categorical, labels, levels
+from gradlearn.study.reading.identifiers import FEW_LEVELS, identifies
 from gradlearn.study.reading.numbers import mostly_text
 from gradlearn.study.reading.request import Request, leaving_out
 from gradlearn.study.reading.table import Table
-from gradlearn.study.reading.words import (
-    COUNTER,
-    ID_NAME,
-    SUBJECT_WORDS,
-    fold,
-    names_a,
-    names_ids,
-    telling,
-)
+from gradlearn.study.reading.words import COUNTER, fold, names_individuals, telling
 
-FEW_LEVELS, MAX_LEVELS = 10, 50
+MAX_LEVELS = 50
 
 Columns = dict[str, pd.Series]
 
@@ -34,8 +27,7 @@ def split_columns(
     empty = [name for name in X.columns[X.isna().all()] if name not in gone]
     counters = [name for name in X if COUNTER.fullmatch(name)]
     is_odd = np.isinf(X).any() | (table.columns.dtypes == "category")
-    like_ids = [x for x in telling(X.columns) if ID_NAME.fullmatch(x) or names_a(SUBJECT_WORDS, x)]
-    is_odd |= X.columns.isin(like_ids)
+    is_odd |= X.columns.isin(filter(names_individuals, telling(X.columns)))
     for name in X.columns[is_odd].difference([*gone, *empty], sort=False):
         column, values = table.columns[name], X[name].to_numpy()
         kinds, words = (cells := levels(column)).nunique(), cells[np.isinf(values)]
@@ -56,20 +48,6 @@ def split_columns(
     notes.left_out("column", rest, " of ids or other text")
     is_gone = X.columns.isin([*gone, *empty, *counters, *categories, *rest])
     return X.loc[:, ~is_gone] if is_gone.any() else X, categories, rest
-
-
-def identifies(cells: pd.Series) -> bool:
-    """Whether a column holds the ids of samples or of subjects, by its heading.
-
-    A few words under "donor" are kinds of donor, and a few numbers under "arm_id" are arms.
-    """
-    name, known = str(cells.name), cells.dropna().unique()
-    if len(known) < 3 or any("." in x and x.strip("-").replace(".", "").isdigit() for x in known):
-        return False
-    if names_a(SUBJECT_WORDS, name) or fold(name) == "id":
-        return len(known) > FEW_LEVELS or not any(x.isalpha() and len(x) > 2 for x in known)
-    is_unique = len(known) == len(cells) and fold(name) in {"index", "obs", "case", "no", "nr"}
-    return is_unique or (names_ids(name) and len(known) > min(FEW_LEVELS, len(cells) / 2))
 
 
 def without_outcome(categories: Columns, y: pd.Series, request: Request) -> Columns:

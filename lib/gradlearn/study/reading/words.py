@@ -37,6 +37,7 @@ BATCH_WORDS = re.compile(
     r"|sequencer|site|slide|study|technician)(id|no|nr|\d)?"
 )
 NUMBERING_WORDS = {"id", "no", "nr", "num", "number", "code", "name", "identifier", "barcode"}
+LABEL_WORDS = {"group", "cluster", "family", "litter", "region", "rep", "replicate", "type"}
 QUANTITY = re.compile(
     r"(age|year|month|week|day|hour|time|dose|temp(erature)?|weight|height|score|bmi)s?"
     r"([ ._(-].*)?",
@@ -84,6 +85,19 @@ def names_a(kind: re.Pattern[str], name: str) -> bool:
 
 def names_ids(name: str) -> bool:
     return bool(ID_NAME.fullmatch(name) and not DOUBTFUL_NAME.fullmatch(name))
+
+
+def names_individuals(name: str) -> bool:
+    """Whether a heading may be that of the ids of samples or of subjects."""
+    return bool(ID_NAME.fullmatch(name) or names_a(SUBJECT_WORDS, name))
+
+
+def names_number(name: str) -> bool | None:
+    """True for age_at_diagnosis and patient_age, False for age_group and batch, and else None."""
+    words = name_words(name)
+    if names_a(BATCH_WORDS, name) or names_individuals(name) or words[-1] in LABEL_WORDS:
+        return False
+    return any(map(QUANTITY.fullmatch, words)) or None
 
 
 def loosen(text: str) -> str:
