@@ -29,6 +29,7 @@ def test_at_one_column_panels_keep_their_shape_and_most_of_their_width(shape):
     assert len({ax.get_subplotspec().num1 for ax in axes.flat}) == axes.size
     axes[0, 0].set_ylim(3, 4)
     assert [ax.get_ylim() == (3, 4) for ax in axes[:, -1]] == [True] + [False] * (shape[0] - 1)
+    assert all(ax.get_yticklabels() for ax in axes.flat)
 
 
 def test_a_narrow_page_in_the_style_file_does_not_halve_a_one_column_figure():

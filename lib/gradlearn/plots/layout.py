@@ -1,6 +1,6 @@
 """Panels that rearrange to fit the page, their letters and their shared legend."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from math import ceil
 from string import ascii_lowercase
 from typing import Any
@@ -55,51 +55,37 @@ def panels(
     across = rows if transposed else _even_split(columns, fitting)
     down = columns if transposed else rows * ceil(columns / across)
     height = min(down * aspect * max(SHRINK * panel, min(panel, inches / across)), PAGE_HEIGHT)
-    figure = plt.figure(figsize=(inches, height), layout=options.get("layout"))
+    figure, axes = plt.subplots(rows, columns, figsize=(inches, height), **options)
     grid = figure.add_gridspec(down, across)
-    axes = np.empty((rows, columns), dtype=object)
-    for row, column in np.ndindex(rows, columns):
+    for (row, column), ax in zip(np.ndindex(rows, columns), figure.axes, strict=True):
         wrapped = (row * (down // rows) + column // across, column % across)
-        place = grid[(column, row) if transposed else wrapped]
-        shared = {
-            key: _partner(axes, row, column, options.get(key)) for key in ("sharex", "sharey")
-        }
-        axes[row, column] = figure.add_subplot(place, **shared, **options.get("subplot_kw", {}))
-    return figure, axes.squeeze() if options.get("squeeze", True) else axes
+        ax.set_subplotspec(grid[(column, row) if transposed else wrapped])
+        # A panel that shares an axis may no longer be beside the one that numbers it.
+        ax.tick_params(which="both", labelleft=True, labelbottom=True)
+    return figure, axes
 
 
 def letter(axes: Iterable[Axes]) -> None:
     """Put (a), (b), … before the panels' titles."""
-    for name, ax in zip(
-        ascii_lowercase, np.ravel(np.array(list(axes), dtype=object)), strict=False
-    ):
+    for name, ax in zip(ascii_lowercase, np.array(list(axes)).flat, strict=False):
         title = ax.get_title(plt.rcParams["axes.titlelocation"])
         ax.set_title(f"({name}) {title}".rstrip())
 
 
-def legend(
-    figure: Figure,
-    handles: Sequence[Artist] | None = None,
-    labels: Sequence[str] | None = None,
-    **options: Any,
-) -> Legend:
+def legend(figure: Figure, **options: Any) -> Legend:
     """Replace the panels' legends by one under the figure, in as many columns as fit."""
-    if handles is None:
-        found: dict[str, Artist] = {}
-        for ax in figure.axes:
-            found |= {label: handle for label, handle in series(ax).items() if label not in found}
-        handles, labels = list(found.values()), list(found)
-    labels = [str(handle.get_label()) for handle in handles] if labels is None else labels
+    handles: dict[str, Artist] = {}
     for ax in figure.axes:
+        handles |= {label: handle for label, handle in series(ax).items() if label not in handles}
         if (own := ax.get_legend()) is not None:
             own.remove()
     options.setdefault("loc", "outside lower center")
     options.setdefault("columnspacing", 1.2)
-    for lines in range(1, len(labels) + 1):
-        options["ncols"] = ceil(len(labels) / lines)
-        key = figure.legend(handles, labels, **options)
+    for lines in range(1, len(handles) + 1):
+        options["ncols"] = ceil(len(handles) / lines)
+        key = figure.legend(handles.values(), handles, **options)
         box = key.get_window_extent()
-        if box.width <= 0.98 * figure.bbox.width or lines == len(labels):
+        if box.width <= 0.98 * figure.bbox.width or lines == len(handles):
             figure.set_figheight(figure.get_figheight() + box.height / figure.dpi)
             return key
         key.remove()
@@ -117,8 +103,3 @@ def series(ax: Axes) -> dict[str, Any]:
 def _even_split(columns: int, fitting: int) -> int:
     """Choose panels per row; three go one to a row, as two would leave a quarter empty."""
     return 1 if columns == 3 else ceil(columns / ceil(columns / fitting))
-
-
-def _partner(axes: np.ndarray, row: int, column: int, sharing: bool | str | None) -> Axes | None:
-    first = {True: (0, 0), "all": (0, 0), "row": (row, 0), "col": (0, column)}
-    return axes[first[sharing]] if sharing in first else None
