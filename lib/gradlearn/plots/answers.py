@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from gradlearn.plots.basic import importances
 from gradlearn.plots.style import literal
 
 LINE_STYLES = ("-", "--", "-.", ":")
@@ -47,11 +48,8 @@ def effect_curve(ax: Axes, curves: pd.DataFrame, feature: Any = None, **line: An
 
 def interaction_strengths(ax: Axes, pairs: pd.DataFrame, *, top: int = 10) -> Axes:
     """Draw the ``top`` strongest rows of ``interactions`` as bars, the strongest uppermost."""
-    best = pairs.nlargest(top, "strength")
-    names = [literal(f"{a} × {b}") for a, b in zip(best["a"], best["b"], strict=True)]
-    ax.barh(range(len(best)), best["strength"], color="C0")
-    ax.set_yticks(range(len(best)), names)
-    ax.set(xlabel="Strength of the interaction", ylim=(len(best) - 0.4, -0.6))
+    names = [f"{a} × {b}" for a, b in zip(pairs["a"], pairs["b"], strict=True)]
+    importances(ax, pairs["strength"], names, top=top).set_xlabel("Strength of the interaction")
     return ax
 
 
