@@ -42,10 +42,9 @@ class Table:
     def __post_init__(self) -> None:
         if not self.name.isidentifier() or self.name in (FINDINGS, PUBLISHED):
             raise ValueError(f"{self.name!r} cannot name a table.")
-        present = set(self.frame.columns)
         if unexplained := [name for name in self.frame.columns if not self.columns.get(name)]:
             raise ValueError(f"The table {self.name} does not explain its columns {unexplained}.")
-        if absent := [name for name in [*self.columns, *self.timings] if name not in present]:
+        if absent := [name for name in [*self.columns, *self.timings] if name not in self.frame]:
             raise ValueError(f"The table {self.name} has no columns {absent}.")
 
 

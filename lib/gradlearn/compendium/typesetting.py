@@ -30,17 +30,8 @@ def typeset(frame: pd.DataFrame, caption: str, formats: Mapping[str, str]) -> tu
     sides = ["r" if kind.kind in "iuf" else "l" for kind in frame.dtypes]
     rule = ["---:" if side == "r" else ":---" for side in sides]
     markdown = [f"| {' | '.join(map(plain, row))} |" for row in (head, rule, *body)]
-    # Long headings take several lines, lest the table be wider than the page.
-    lines = (
-        r"\\".join(map(_latex, textwrap.wrap(name, 14, break_long_words=False))) for name in head
-    )
-    stacked = [
-        rf"\shortstack[{side}]{{{each}}}" if r"\\" in each else each
-        for side, each in zip(sides, lines, strict=True)
-    ]
-    top, *rows = [
-        rf"{' & '.join(row)} \\" for row in (stacked, *(map(_latex, row) for row in body))
-    ]
+    cells = [map(_stacked, head, sides), *(map(_latex, row) for row in body)]
+    top, *rows = [rf"{' & '.join(row)} \\" for row in cells]
     words = re.sub(r"\[([^]]*)\]\([^)]*\)|[`*]", r"\1", caption).split("$")
     title = "$".join(each if n % 2 else _latex(each) for n, each in enumerate(words))
     latex = [r"\begin{table}", r"\centering\small", rf"\caption{{{title}}}"]
@@ -52,6 +43,12 @@ def typeset(frame: pd.DataFrame, caption: str, formats: Mapping[str, str]) -> tu
 def _heading(name: object) -> str:
     words = str(name).replace("_", " ")
     return words.capitalize() if words.islower() and re.match("[a-z]{2}", words) else words
+
+
+def _stacked(heading: str, side: str) -> str:
+    """A long heading takes several lines, lest the table be wider than the page."""
+    lines = r"\\".join(map(_latex, textwrap.wrap(heading, 14, break_long_words=False)))
+    return rf"\shortstack[{side}]{{{lines}}}" if r"\\" in lines else lines
 
 
 def _cells(column: pd.Series, form: str | None) -> list[str]:
