@@ -1,10 +1,11 @@
 """The full-size files, which are downloaded and not redistributed."""
 
-import hashlib
 import shutil
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
+
+from gradlearn import _manifest
 
 HOST = "https://raw.githubusercontent.com"
 GOLUB = "MATHYAM-THEJASREE/Classification-of-AML-and-ALL/1f8215665bca1bc7ab2867132866bde2eca41dd1"
@@ -99,7 +100,7 @@ def original(folder: str | Path, name: str) -> Path:
     path, checksum = Path(folder, name).expanduser(), ORIGINALS[name][1]
     if not path.is_file():
         raise FileNotFoundError(f"{path} is missing. `fetch_originals` downloads it.")
-    if hashlib.sha256(path.read_bytes()).hexdigest() != checksum:
+    if _manifest.checksum(path) != checksum:
         raise OSError(_wrong_checksum(path, checksum))
     return path
 
