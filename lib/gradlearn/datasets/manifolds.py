@@ -26,10 +26,10 @@ class Simulation:
 
 
 class Manifold:
-    """The cube [-1, 1]^d, bent into R^p without stretching: u -> (cos Wu, sin Wu) / bend.
+    """The cube [-1, 1]^d, bent into R^p without stretching: u -> (cos Wu, sin Wu) / c.
 
-    W is random, of shape (p / 2, d), with W'W = bend^2 I. The image lies in no proper subspace,
-    so a larger p is a different manifold and not the same one padded with zeros.
+    W is random, of shape (p / 2, d), with W'W = c^2 I for c = bend sqrt(p / 2). The image lies in
+    no proper subspace, so a larger p is another manifold and not the same one padded with zeros.
     """
 
     def __init__(

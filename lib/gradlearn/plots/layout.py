@@ -1,6 +1,6 @@
 """Panels that rearrange to fit the page, their letters and their shared legend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import ceil
 from string import ascii_lowercase
 from typing import Any
@@ -72,20 +72,28 @@ def letter(axes: Iterable[Axes]) -> None:
         ax.set_title(f"({name}) {title}".rstrip())
 
 
-def legend(figure: Figure, **options: Any) -> Legend:
+def legend(
+    figure: Figure,
+    handles: Sequence[Artist] | None = None,
+    labels: Sequence[str] | None = None,
+    **options: Any,
+) -> Legend:
     """Replace the panels' legends by one under the figure, in as many columns as fit."""
-    handles: dict[str, Artist] = {}
+    found: dict[str, Artist] = {}
     for ax in figure.axes:
-        handles |= {label: handle for label, handle in series(ax).items() if label not in handles}
+        found |= {label: handle for label, handle in series(ax).items() if label not in found}
         if (own := ax.get_legend()) is not None:
             own.remove()
+    if handles is None:
+        handles, labels = list(found.values()), list(found)
+    labels = [str(handle.get_label()) for handle in handles] if labels is None else labels
     options.setdefault("loc", "outside lower center")
     options.setdefault("columnspacing", 1.2)
-    for lines in range(1, len(handles) + 1):
-        options["ncols"] = ceil(len(handles) / lines)
-        key = figure.legend(handles.values(), handles, **options)
+    for lines in range(1, len(labels) + 1):
+        options["ncols"] = ceil(len(labels) / lines)
+        key = figure.legend(handles, labels, **options)
         box = key.get_window_extent()
-        if box.width <= 0.98 * figure.bbox.width or lines == len(handles):
+        if box.width <= 0.98 * figure.bbox.width or lines == len(labels):
             figure.set_figheight(figure.get_figheight() + box.height / figure.dpi)
             return key
         key.remove()
