@@ -418,9 +418,16 @@ def test_limits_are_met_before_parsing(read, monkeypatch, limit, most, cause, tr
     assert read(text, None, limited=True).X.shape == (16, 4)
     monkeypatch.setattr(limits, limit, most - 1)
     assert read(text, None).X.shape == (16, 4)
-    monkeypatch.delattr(formats, "plain_grid")
+    monkeypatch.delattr(formats, "grid_of")
     with pytest.raises(InputError, match=f"the limit is {cause}"):
         read(text, None, limited=True)
+
+
+def test_a_band_of_headings_counts_towards_no_limit(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SAMPLES", 16)
+    monkeypatch.setattr(limits, "MAX_VARIABLES", 4)
+    text = pd.concat({"blood": TABLE}, axis=1).to_csv()
+    assert read(text, None, limited=True).X.shape == (16, 4)
 
 
 def test_a_rating_in_the_first_column_is_no_summary(read):

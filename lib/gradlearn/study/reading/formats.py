@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
-from gradlearn.study.notes import InputError, listing
-from gradlearn.study.reading.grid import Grid, grid_of, plain_grid
+from gradlearn.study.notes import InputError, count, listing
+from gradlearn.study.reading.grid import Grid, grid_of
+from gradlearn.study.reading.header import header_position
 from gradlearn.study.reading.limits import check_opening, check_shape
 from gradlearn.study.reading.pages import Page, Row
 from gradlearn.study.reading.request import Request
@@ -26,9 +27,11 @@ def read_page(page: Page, request: Request) -> tuple[Grid, Grid | None]:
         return _read_series_matrix(page, request)
     if ".gct" in page.source.lower():
         raise InputError(f"{page.source} does not begin with #1.2 or #1.3, as a GCT file must")
+    if start := header_position(page.opening, request.options.target) if page.opening else 0:
+        request.notes.say(f"{page.source}: skipped {count(start, 'line')} above the header.")
     if request.limited and page.opening:
-        check_opening(page.opening, page.length, request)
-    return plain_grid(page, request.options.target, request.notes), None
+        check_opening(page.opening[start:], page.length() - start, request)
+    return grid_of(page, page.rows(), start), None
 
 
 def _read_gct(page: Page, request: Request) -> tuple[Grid, Grid]:

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
 from gradlearn.study.notes import InputError, Notes, count, option, quote
-from gradlearn.study.reading.header import header_position
 from gradlearn.study.reading.numbers import Parser, measured, parser
-from gradlearn.study.reading.pages import Page, Row, peek
+from gradlearn.study.reading.pages import Page, Row
 from gradlearn.study.reading.words import ID_NAME, NUMBER_LIKE, WHOLE, fold
 
 # A row is kept as one string: a Python string for each cell would take ten times the memory.
@@ -89,16 +88,16 @@ class Grid:
 
 def grid_of(page: Page, rows: Iterator[Row], start: int = 0) -> Grid:
     """Take the row at `start` as the header, and check that every later row fits under it."""
-    source, first = page.source, peek(rows)
-    if len(first) < start + 2:
-        raise InputError(f"{source} has a header and no rows" if first else f"{source} is empty")
-    header_line, header = first[start]
+    source = page.source
+    header_line, header = next(islice(rows, start, None), (0, []))
     lines, packed, lengths, extents = [], [], [], []
-    for line, cells in chain(first[start + 1 :], rows):
+    for line, cells in rows:
         lines.append(line)
         lengths.append(len(cells))
         extents.append(_extent(cells))
         packed.append(JOINT.join(cells[: extents[-1]]))
+    if not lines:
+        raise InputError(f"{source} has a header and no rows" if header else f"{source} is empty")
 
     # R's write.table leaves the column of row names out of the header.
     is_short = min(lengths) == max(extents) == len(header) + 1
@@ -119,13 +118,6 @@ def grid_of(page: Page, rows: Iterator[Row], start: int = 0) -> Grid:
     if start and not header[0] and extents[0] == 1 and len(packed) > 1:
         header, lines = [packed.pop(0).split(JOINT)[0], *header[1:]], lines[1:]
     return Grid(source, page.separator, header, packed, lines)
-
-
-def plain_grid(page: Page, target: str | None, notes: Notes) -> Grid:
-    """The table of a page, below any title."""
-    if start := header_position(page.opening, target) if page.opening else 0:
-        notes.say(f"{page.source}: skipped {count(start, 'line')} above the header.")
-    return grid_of(page, page.rows(), start)
 
 
 def _extent(cells: list[str]) -> int:

@@ -1,6 +1,5 @@
 """The largest file that is read and study that is analysed, and a quick refusal of larger ones."""
 
-from collections.abc import Callable
 from math import inf
 
 from gradlearn.study.notes import InputError
@@ -34,19 +33,19 @@ def check_shape(n: int, p: int, request: Request) -> None:
         check_size(1 if options.classes or options.drop_unlabelled else n, p)
 
 
-def check_opening(rows: list[list[str]], length: Callable[[], int], request: Request) -> None:
-    """Refuse a plain table from its first rows and its length, whichever way it may lie."""
-    filled = [len(cells) - cells.count("") for cells in rows]
-    start = next(i for i, size in enumerate(filled) if size > max(filled) / 2)
-    names, fields = [name.casefold() for name in rows[start]], request.fields()
+def check_opening(rows: list[list[str]], length: int, request: Request) -> None:
+    """Refuse a plain table, whichever way it may lie, from its header, first rows and length."""
+    names, fields = [name.casefold() for name in rows[0]], request.fields()
     last = rows[-1][-len(names) :]  # R leaves the row names out of the header
     width = sum(
         bool(name) and name not in fields and parse_number(cell) != inf
         for j, (name, cell) in enumerate(zip(names, last, strict=False))
         if j or not ID_NAME.fullmatch(name)
     )
-    labelled = sum(cells[0].casefold() in fields for cells in rows[start + 1 :])
-    shape = length() - start - 1 - labelled, width
+    labelled = sum(cells[0].casefold() in fields for cells in rows[1:])
+    # Under a band of headings, pandas gives the name of the ids a row of its own.
+    bare = sum(not any(cells[1:]) for cells in rows[1:2])
+    shape = length - 1 - labelled - bare, width
     side = request.options.samples_in
     if side == "columns" or (labelled and not side):
         shape = shape[::-1]

@@ -46,7 +46,13 @@ class Page:
 
     @cached_property
     def opening(self) -> list[list[str]]:
-        return [cells for _, cells in peek(self.rows())]
+        """The first hundred rows, or fewer if they are very wide."""
+        first: list[list[str]] = []
+        for _, cells in islice(self.rows(), 100):
+            first.append(cells)
+            if sum(map(len, first)) > (200_000 if len(first) >= 8 else 2_000_000):
+                break
+        return first
 
     @property
     def is_table(self) -> bool:
@@ -71,30 +77,17 @@ def pages_of(path: Path, encoding: str | None) -> dict[str, Page]:
     return {"": Page(path.name, separator, read, lambda: length)}
 
 
-def peek(rows: Iterator[Row]) -> list[Row]:
-    """Take the first hundred rows, or fewer if they are very wide."""
-    first, cells = [], 0
-    for row in islice(rows, 100):
-        first.append(row)
-        cells += len(row[1])
-        if cells > (200_000 if len(first) >= 8 else 2_000_000):
-            break
-    return first
-
-
 @contextmanager
 def open_text(path: Path, encoding: str | None) -> Iterator[IO[str]]:
     """Open text, gzipped or not, and turn a failure to read it into an InputError."""
     if other := OTHER_FORMATS.search(path.name):
         raise InputError(f"{path.name}: {other[0]} is not read, so save the table as CSV or .xlsx")
-    try:
-        "".encode(encoding or "utf-8")
-    except LookupError:
-        raise InputError(f"{option('encoding', encoding)} is unknown; try cp1252") from None
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding=encoding or "utf-8-sig") as stream:
             yield stream
+    except LookupError:
+        raise InputError(f"{option('encoding', encoding)} is unknown; try cp1252") from None
     except UnicodeError:
         raise InputError(
             f"{path.name} is not {encoding or 'UTF-8'} text: add {option('encoding', 'cp1252')} or "
