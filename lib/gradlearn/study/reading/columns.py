@@ -59,13 +59,10 @@ def numbers(column: pd.Series) -> pd.Series:
 def all_numbers(frame: pd.DataFrame) -> pd.DataFrame:
     """The `numbers` of every column."""
     is_plain = np.array([dtype.kind in "fiub" for dtype in frame.dtypes], bool)
-    if is_plain.all():
-        values = np.array(frame.to_numpy(float, na_value=np.nan), order="C")
-    else:
-        values = np.empty(frame.shape)
-        values[:, is_plain] = frame.loc[:, is_plain].to_numpy(float, na_value=np.nan)
-        for j in np.flatnonzero(~is_plain):
-            values[:, j] = numbers(frame.iloc[:, j])
+    values = np.empty(frame.shape)
+    values[:, is_plain] = frame.loc[:, is_plain].to_numpy(float, na_value=np.nan)
+    for j in np.flatnonzero(~is_plain):
+        values[:, j] = numbers(frame.iloc[:, j])
     return pd.DataFrame(values, frame.index, frame.columns, copy=False)
 
 
