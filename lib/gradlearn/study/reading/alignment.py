@@ -1,7 +1,5 @@
 """Put values in the order of the rows of X: by their ids if they carry any, and else as given."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -15,18 +13,14 @@ INDEX = -1  # stands for the index among the columns that may hold ids
 Ids = dict[int, list[str]]
 
 
-@dataclass
 class Alignment:
-    """An X that was an array has no index of its own, and so is not `indexed`."""
+    """An X that was an array is not `indexed`, and so has no `places` that may hold ids."""
 
-    X: pd.DataFrame
-    indexed: bool
-    id_column: str | None
-    in_order: dict[tuple[str, int], list[str]] = field(default_factory=dict)
-
-    @cached_property
-    def places(self) -> Ids:
-        return self._ids(self.X)
+    def __init__(self, X: pd.DataFrame, indexed: bool, id_column: str | None) -> None:
+        self.X = X
+        self.id_column = id_column
+        self.places = self._ids(X) if indexed else {}
+        self.in_order: dict[tuple[str, int], list[str]] = {}
 
     def __call__(self, given: Any, role: str) -> pd.DataFrame:
         try:
@@ -36,7 +30,7 @@ class Alignment:
         if isinstance(given, pd.Series | pd.DataFrame):
             keys = self._ids(frame if frame.shape[1] > 1 else frame.iloc[:, :0])
             keys = {j: ids for j, ids in keys.items() if j == INDEX or len(set(ids)) == len(ids)}
-            if self.indexed and (joined := self._join(frame, keys, role)):
+            if self.places and (joined := self._join(frame, keys, role)):
                 return at_rows(frame, *joined)
             self._check_order(keys, role)
         if len(frame) != len(self.X):

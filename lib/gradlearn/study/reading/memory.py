@@ -1,7 +1,6 @@
 """Make a typed table of data in memory."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -72,13 +71,13 @@ class _Sheet:
 
     def outcome(self, y: Any, event: Any) -> tuple[str | None, str | None]:
         """Name the target and the status, which may come together in one table."""
-        if getattr(getattr(y, "dtype", None), "names", None):
-            y = self.align(y, "y")  # scikit-survival's first field is the event, whatever its name
-            y = y.rename(columns={y.columns[0]: "event"} if y.dtypes.iloc[0].kind == "b" else {})
-        elif isinstance(y, pd.DataFrame):
-            y = self.align(y, "y")
-        else:
+        fields = getattr(getattr(y, "dtype", None), "names", None)
+        if not (fields or isinstance(y, pd.DataFrame)):
             return self.one(y, "y"), self.one(event, "event")
+        y = self.align(y, "y")
+        # scikit-survival's first field is the event, whatever its name.
+        if fields and y.dtypes.iloc[0].kind == "b":
+            y = y.rename(columns={y.columns[0]: "event"})
         if y.shape[1] != 2:
             return self._add(y, "y"), self.one(event, "event")
         asked, *value = event.partition("=") if isinstance(event, str) else [""]
@@ -149,13 +148,12 @@ class _Sheet:
 def _frame(X: Any, names: Sequence[str], request: Request) -> pd.DataFrame:
     if hasattr(X, "obs_names"):
         raise InputError("for an AnnData object, give X as data.to_df() and y from data.obs")
-    shape: tuple[int, ...] = ()
-    with suppress(ValueError):  # rows of unequal length
-        shape = np.shape(X)
-    if len(shape) != 2:
-        raise InputError("X must be a table, with a row for each sample")
-    if len(names) not in (0, shape[1]):
+    try:
+        n, p = np.shape(X)
+    except ValueError:  # not two dimensions, or rows of unequal length
+        raise InputError("X must be a table, with a row for each sample") from None
+    if len(names) not in (0, p):
         raise InputError(f"X must have the model's {len(names):,} columns, or name its own")
-    check_shape(*shape, request)
+    check_shape(n, p, request)
     values = X.toarray() if hasattr(X, "toarray") else np.asarray(X)
-    return pd.DataFrame(values, columns=list(names) or [f"x{j}" for j in range(shape[1])])
+    return pd.DataFrame(values, columns=list(names) or [f"x{j}" for j in range(p)])
