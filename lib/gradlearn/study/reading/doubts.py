@@ -105,14 +105,14 @@ def check_lone_time(y: pd.Series, columns: dict[str, pd.Series], request: Reques
 
 def check_other_times(target: pd.Series, variables: dict[str, pd.Series], request: Request) -> None:
     """Stop at a follow-up time among the variables, if the target is a status or another time."""
-    is_survival, parts = request.options.event is not None, []
-    for name, column in variables.items():
-        if column.nunique() > 3:
-            is_part = _is_follow_up(name) or (name.lower() == "time" and not is_survival)
-        else:
-            is_part = is_survival and has_word(name, ENDPOINT) and _is_status(name, "")
-        if is_part:
-            parts.append(name)
+    is_survival = request.options.event is not None
+
+    def is_part(name: str) -> bool:
+        if variables[name].nunique() > 3:
+            return _is_follow_up(name) or (name.lower() == "time" and not is_survival)
+        return is_survival and has_word(name, ENDPOINT) and _is_status(name, "")
+
+    parts = list(filter(is_part, variables))
     found = f"{listing(parts)} may be part of a survival outcome, which gives the target away"
     if parts and is_survival:
         request.doubt("time", found, leaving_out(parts))
