@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from sklearn.base import BaseEstimator
 
 from gradlearn import (
+    AdjustedEstimator,
     GradientClassifier,
     GradientRegressor,
     GradientRegressorCV,
@@ -133,6 +134,17 @@ def test_two_spots_of_one_gene_are_two_nodes():
     X = pd.DataFrame(np.random.default_rng(0).standard_normal((20, 3)), columns=["A", "B", "A"])
     result = graph_stability(GradientRegressor(), X, X["B"], n_splits=2)
     assert set(result.graph) == {"A [0]", "B", "A [2]"}
+
+
+@pytest.mark.parametrize(
+    ("table", "covariate", "nodes"),
+    [(True, "b", ["d", "a", "c"]), (False, 1, ["x3", "x0", "x2"])],
+)
+def test_covariates_are_no_nodes(table, covariate, nodes):
+    X = np.random.default_rng(0).standard_normal((40, 4))
+    y, model = X @ [2, 5, 1, 4], AdjustedEstimator(GradientRegressor(), covariate)
+    X = pd.DataFrame(X, columns=list("abcd")) if table else X
+    assert list(graph_stability(model, X, y, n_splits=2).graph) == nodes
 
 
 def test_a_single_relevant_variable_is_a_graph_without_edges():

@@ -18,7 +18,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from gradlearn import GradientClassifier, GradientRegressor, nested_performance, ranking_stability
+from gradlearn import (
+    AdjustedEstimator,
+    GradientClassifier,
+    GradientRegressor,
+    nested_performance,
+    ranking_stability,
+)
 from gradlearn._outcome import outcome_of
 from gradlearn.trust.scores import measures
 from gradlearn.trust.significance import agreement, agreement_p_value
@@ -215,3 +221,16 @@ def test_the_baseline_does_not_depend_on_the_columns_units():
     plain, mixed = (nested_performance(DummyRegressor(), rows, y).table for rows in (X, X * units))
     assert mixed.at["baseline", "rmse"] == pytest.approx(plain.at["baseline", "rmse"])
     assert plain.at["baseline", "r2"] > 0.2
+
+
+def test_a_covariate_labelled_by_a_number_is_not_taken_for_a_position():
+    X = pd.DataFrame(noise(60, 4), columns=[3, 2, 1, 0])
+    model = AdjustedEstimator(GradientRegressor(), 0)
+    assert ranking_stability(model, X, 3 * X[0] + X[2], n_splits=1).at[0, "feature"] == 2
+    assert not nested_performance(model, X, X[0] + noise(60, 1, seed=1)[:, 0] / 10).signal
+
+
+def test_columns_may_share_a_name():
+    X = pd.DataFrame(noise(30, 3), columns=["A", "B", "A"])
+    table = ranking_stability(GradientRegressor(), X, X["B"], n_splits=1)
+    assert table["feature"].tolist() == ["B", "A", "A"]

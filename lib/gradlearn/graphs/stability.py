@@ -17,7 +17,7 @@ from gradlearn.core.outer_product import OuterProduct
 from gradlearn.estimators.active import ActiveSubspace
 from gradlearn.estimators.wrappers import last_step
 from gradlearn.graphs.network import gradient_graph, strongest_pairs
-from gradlearn.trust.resampling import Samples, check_samples, fit_halves
+from gradlearn.trust.resampling import Samples, check_samples, fit_halves, variable_names
 from gradlearn.trust.wrappers import innermost
 
 PASSING = ("stable", "weak")
@@ -129,7 +129,8 @@ def graph_stability(
     estimator : estimator with `outer_product_` once fitted, or a Pipeline that ends in one
         Cloned for every fit. A pipeline must keep the columns.
     X : array or DataFrame of shape (n, p)
-        A DataFrame's columns name the nodes, and may repeat.
+        A DataFrame's columns name the nodes, and may repeat. An array's are x0, x1, ... The
+        covariates of an `AdjustedEstimator` are no nodes, and do not count in a node's `column`.
     y : array of shape (n,)
         Classes, numbers or censored times, as `estimator` takes. The halves are balanced in y.
         For `ActiveSubspace` these are the gradients (n, p). Their order means nothing, so the
@@ -161,10 +162,10 @@ def graph_stability(
     check_count(n_splits, "n_splits", least=2)
     n_permutations = n_splits if n_permutations is None else n_permutations
     check_count(n_permutations, "n_permutations", least=2)
-    names = getattr(X, "columns", None) if names is None else names
-    if isinstance(X, pd.DataFrame) and not X.columns.is_unique:
-        X = X.set_axis(range(X.shape[1]), axis=1)  # scikit-learn refuses repeated gene symbols
     data = check_samples(X, y, groups, is_classifier(estimator), random_state)
+    if names is None:
+        prefix = "" if hasattr(X, "columns") else "x"
+        names = [f"{prefix}{name}" for name in variable_names(estimator, X)]
 
     if outer_product is None:
         outer_product = last_step(data.fit(estimator, np.arange(len(data.y)))).outer_product_

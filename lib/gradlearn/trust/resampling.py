@@ -61,6 +61,8 @@ def check_samples(
     """
     check_rows(X, y=y, groups=groups)
     frame = X if isinstance(X, pd.DataFrame) and _has_names(X) else None
+    if frame is None and isinstance(X, pd.DataFrame):
+        X = X.set_axis(range(X.shape[1]), axis=1)  # scikit-learn refuses repeated gene symbols
     if frame is not None and not all(map(is_numeric_dtype, set(frame.dtypes))):
         X = frame.apply(lambda c: c if is_numeric_dtype(c) else pd.factorize(c, sort=True)[0])
     if frame is not None and isinstance(y, pd.DataFrame) and set(y) == set(frame):
@@ -86,8 +88,9 @@ def check_samples(
 
 
 def _has_names(X: pd.DataFrame) -> bool:
-    """Whether scikit-learn takes the columns as names."""
-    return X.columns.is_unique and all(isinstance(name, str) for name in X.columns)
+    """Whether the labels say more than the columns' positions, and scikit-learn accepts them."""
+    alike = len({isinstance(name, str) for name in X.columns}) == 1
+    return alike and X.columns.is_unique and not X.columns.equals(pd.RangeIndex(X.shape[1]))
 
 
 def variable_names(estimator: Any, X: Any) -> pd.Index:
