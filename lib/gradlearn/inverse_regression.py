@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags, check_scalar
-from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
+from sklearn.utils import check_scalar
+from sklearn.utils.validation import check_X_y, validate_data
 
 from gradlearn.core.outer_product import OuterProduct
 from gradlearn.core.span import centre, standard_scales, varies
+from gradlearn.estimators.base import Projection
 from gradlearn.estimators.validation import check_rows
 
 
@@ -70,7 +70,7 @@ def _positive_peak(rows: np.ndarray) -> np.ndarray:
     return rows * np.sign(np.take_along_axis(rows, np.abs(rows).argmax(axis=1)[:, None], axis=1))
 
 
-class _SlicedReduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class _SlicedReduction(Projection):
     def __init__(
         self, n_components: int | None = None, *, n_slices: int = 10, ridge: float | str = "auto"
     ) -> None:
@@ -109,13 +109,7 @@ class _SlicedReduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Project centred X on `directions_`, giving shape (n, n_components_)."""
-        check_is_fitted(self)
-        return (validate_data(self, X, reset=False) - self.mean_) @ self.directions_.T
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
+        return (self._checked(X) - self.mean_) @ self.directions_.T
 
 
 class SIR(_SlicedReduction):

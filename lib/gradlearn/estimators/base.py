@@ -13,7 +13,7 @@ from sklearn.base import (
     RegressorMixin,
     TransformerMixin,
 )
-from sklearn.utils import check_random_state, get_tags
+from sklearn.utils import Tags, check_random_state, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -72,6 +72,11 @@ class Projection(Stored, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Project: ``(X - mean_) / scale_ @ components_.T``, of shape (n, n_components_)."""
         return (self._checked(X) - self.mean_) / self.scale_ @ self.components_.T
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
 
 
 class GradientEstimator(Projection):

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import rankdata
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, validate_data
 
 from gradlearn.core.cox import Cox, concordance, survival_curves
@@ -77,8 +76,3 @@ class GradientSurvivalCV(TunedEstimator):
         """Harrell's concordance: 1 if the riskier of a pair always fails first, 0.5 by chance."""
         check_rows(X, y=y)
         return concordance(*check_times(y, least_events=0), self.predict(X))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags

@@ -9,14 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, cg
-from sklearn.base import (
-    BaseEstimator,
-    ClassifierMixin,
-    ClassNamePrefixFeaturesOutMixin,
-    RegressorMixin,
-    TransformerMixin,
-    is_classifier,
-)
+from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
@@ -24,6 +17,7 @@ from gradlearn._ids import check_ids
 from gradlearn.core.kernels import squared_distances
 from gradlearn.core.span import chunks, sample_span
 from gradlearn.estimators import validation
+from gradlearn.estimators.base import Projection
 from gradlearn.extensions._shared import affinities, column_scales, fresh, reach
 
 DECAY = 0.003  # far from every label, about 1 / sqrt(DECAY) edges, responses return to their mean
@@ -60,7 +54,7 @@ def propagate(graph: sparse.csr_array, labelled: np.ndarray, values: np.ndarray)
     return completed
 
 
-class SemiSupervised(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class SemiSupervised(Projection):
     def __init__(self, estimator: Any, *, n_neighbors: int = 8) -> None:
         self.estimator = estimator
         self.n_neighbors = n_neighbors
