@@ -12,7 +12,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_X_y, validate_data
 
 from gradlearn.core.outer_product import OuterProduct
-from gradlearn.core.span import centre, standard_scales, varies
+from gradlearn.core.span import centre, positive_peaks, standard_scales, varies
 from gradlearn.estimators.base import Projection
 from gradlearn.estimators.validation import check_rows
 
@@ -66,10 +66,6 @@ def _whiten(X: np.ndarray, slices: np.ndarray, ridge: float | str) -> tuple[np.n
     return u[:, keep] * (s[keep] / scale), (vt[keep] / spreads).T / scale
 
 
-def _positive_peak(rows: np.ndarray) -> np.ndarray:
-    return rows * np.sign(np.take_along_axis(rows, np.abs(rows).argmax(axis=1)[:, None], axis=1))
-
-
 class _SlicedReduction(Projection):
     def __init__(
         self, n_components: int | None = None, *, n_slices: int = 10, ridge: float | str = "auto"
@@ -100,8 +96,8 @@ class _SlicedReduction(Projection):
             message = f"These data give {found} of the {self.n_components} directions asked for."
             warnings.warn(message, stacklevel=2)
         directions = whitener @ vectors[:, : self.n_components_]
-        self.directions_ = _positive_peak((directions / np.linalg.norm(directions, axis=0)).T)
-        self.components_ = _positive_peak(np.linalg.qr(directions)[0].T)
+        self.directions_ = positive_peaks((directions / np.linalg.norm(directions, axis=0)).T)
+        self.components_ = positive_peaks(np.linalg.qr(directions)[0].T)
         self.eigenvalues_ = eigenvalues[:found]
         self.slice_sizes_ = np.bincount(slices)
         self.mean_ = data.mean(axis=0)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gradlearn.core.span import chunks, significant_eigenpairs, thin_factor
+from gradlearn.core.span import chunks, positive_peaks, significant_eigenpairs, thin_factor
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,8 +113,4 @@ class OuterProduct:
             raise ValueError(f"The number of directions must be between 1 and {p}; got {k}.")
         vectors = self._eigenpairs[1][:, :k]
         padded = np.pad(vectors, ((0, 0), (0, k - vectors.shape[1])))
-        directions = np.linalg.qr(self._basis @ (self._core @ padded))[0].T
-        for direction in directions:
-            size = np.abs(direction)  # among near ties the first decides, not the rounding
-            direction *= np.sign(direction[np.argmax(size >= (1 - 1e-6) * size.max())])
-        return directions
+        return positive_peaks(np.linalg.qr(self._basis @ (self._core @ padded))[0].T)

@@ -54,6 +54,13 @@ def significant_eigenpairs(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return values[keep], vectors[:, keep]
 
 
+def positive_peaks(rows: np.ndarray) -> np.ndarray:
+    """Each row with its largest entry positive. Of near ties the first decides, not rounding."""
+    sizes = np.abs(rows)
+    peaks = (sizes >= (1 - 1e-6) * sizes.max(axis=1, keepdims=True)).argmax(axis=1, keepdims=True)
+    return rows * np.sign(np.take_along_axis(rows, peaks, axis=1))
+
+
 def thin_factor(factor: np.ndarray) -> np.ndarray:
     """A factor with the same ``factor @ factor.T``, and no more columns than rows."""
     return np.transpose(np.linalg.qr(factor.T, mode="r"))

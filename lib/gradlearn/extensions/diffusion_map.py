@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gradlearn.core.kernels import squared_distances
 from gradlearn.core.sampling import canonical_order
-from gradlearn.core.span import chunks, sample_span
+from gradlearn.core.span import chunks, positive_peaks, sample_span
 from gradlearn.estimators import validation
 from gradlearn.extensions._shared import affinities, column_scales, fresh, mean_outer_product, reach
 
@@ -45,9 +45,7 @@ def slowest_modes(affinity: sparse.csr_array, k: int) -> tuple[np.ndarray, np.nd
         new = [i for i in np.argsort(-more) if np.linalg.norm(moving[:, i] @ still) < 0.5]
         values, vectors = np.r_[values, more[new]][:k], np.c_[vectors, moving[:, new]][:, :k]
 
-    modes = vectors / root[:, None]
-    largest = (np.abs(modes) >= (1 - 1e-6) * np.abs(modes).max(axis=0)).argmax(axis=0)
-    return values, modes * np.sign(modes[largest, np.arange(k)])
+    return values, positive_peaks(vectors.T / root).T
 
 
 @dataclass(eq=False, repr=False)
