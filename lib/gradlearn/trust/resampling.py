@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_random_state, check_X_y
 from tqdm import tqdm
 
 from gradlearn._outcome import as_records, is_times
-from gradlearn.core.sampling import canonical_order, deal_folds, first_seen_codes, group_copies
+from gradlearn.core.sampling import canonical_order, first_seen_codes, group_copies
 from gradlearn.core.span import standard_scales
 from gradlearn.estimators.adjusted import AdjustedEstimator
 from gradlearn.estimators.fixed import GradientClassifier
@@ -116,10 +116,7 @@ def random_folds(
     level = np.bincount(units, weights=strata) / np.bincount(units)
     place = np.argsort(np.lexsort((rng.random(len(level)), level)))
     shuffled = place // n_folds + rng.random(len(level))
-    folds = np.empty(len(units), dtype=int)
-    for fold, (_, held) in enumerate(deal_folds(shuffled[units], n_folds, units)):
-        folds[held] = fold
-    return folds
+    return np.argsort(np.argsort(shuffled))[units] % n_folds
 
 
 def halve(strata: np.ndarray, units: np.ndarray, rng: np.random.Generator) -> np.ndarray:
