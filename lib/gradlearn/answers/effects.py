@@ -118,10 +118,9 @@ def _accumulation(
 
     The points are rows at the top of their bins, then at the bottom; ``bins`` numbers those rows.
     """
-    values = np.unique(observed)
+    values, counts = np.unique(observed, return_counts=True)
     if len(values) > BINS + 1:
         # A value that many rows share, such as zero, gets no more than one bin's worth of them.
-        counts = np.unique(observed, return_counts=True)[1]
         spread = np.repeat(values, counts.clip(max=max(len(values) // BINS, 1)))
         values = np.unique(np.quantile(spread, np.linspace(0, 1, BINS + 1), method="nearest"))
     if len(values) == 1:

@@ -114,7 +114,5 @@ class DiffusionWavelets:
 
 def _localised(basis: np.ndarray) -> np.ndarray:
     """The orthonormal basis of the same span in which each function peaks at one variable."""
-    if basis.size == 0:
-        return basis
     turn, r, _ = linalg.qr(basis.T, mode="economic", pivoting=True)
     return basis @ turn * np.sign(np.diag(r))
