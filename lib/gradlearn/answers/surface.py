@@ -98,10 +98,8 @@ def surface(model: Any, X: Any) -> Surface:
     """Check X against the fitted model."""
     if isinstance(model, AdjustedEstimator):
         inputs, raw, held = model.prepared(X), model.split(X)[0], sorted(model.levels_)
-        fit, parts = (
-            surface(model.model_, inputs),
-            _outputs(model, X) - _outputs(model.model_, inputs),
-        )
+        fit = surface(model.model_, inputs)
+        parts = _outputs(model, X) - _outputs(model.model_, inputs)
         rows = _widened(raw, held, np.arange(len(raw))[:, None])
         seen = _widened(getattr(model, "X_fit_", raw), held, 0.0)
         return Surface(fit.model, rows, seen, model.columns_, held, inputs - raw, parts)

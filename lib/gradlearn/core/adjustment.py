@@ -118,9 +118,8 @@ class Design:
             shown = norms(added.T @ unit(residual(centred, basis)))
             straight = t_tail(shown, n - basis.shape[1], added.shape[1]) > SHOWING_LEVEL
             slopes[:, straight] = 0
-            slopes[:lines, straight] = (
-                np.linalg.pinv(columns[:, :lines], 1e-7) @ centred[:, straight]
-            )
+            on_lines = np.linalg.pinv(columns[:, :lines], 1e-7)
+            slopes[:lines, straight] = on_lines @ centred[:, straight]
         return slopes.reshape(columns.shape[1], *values.shape[1:])
 
     def new_categories(self, codes: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:

@@ -73,10 +73,8 @@ class Batches:
         variances = np.maximum(self.variances[covariate], own)
         lacking = (self.totals - (z @ self.axes.T).var(axis=0)).clip(0, self.signal)
         chance = chdtr((m - 1) * self.worth, m * self.worth * (1 - lacking / self.totals))
-        mix, weights = (
-            np.sqrt(lacking * (chance < HINT))[:, None] * self.axes,
-            1 / (variances + 1 / m),
-        )
+        mix = np.sqrt(lacking * (chance < HINT))[:, None] * self.axes
+        weights = 1 / (variances + 1 / m)
         amounts = np.linalg.solve(np.eye(len(mix)) + mix * weights @ mix.T, mix * weights @ mean)
         doubt = (chance < CHANCE / batches) & (self.axes**2 @ variances > HARMLESS * lacking)
         return variances * weights * (mean - amounts @ mix) * self.noise, bool(doubt.any())

@@ -120,9 +120,8 @@ class Cox:
 
 def _running(values: np.ndarray, add: np.ufunc = np.add) -> np.ndarray:
     """The sums of the first 0, 1, ..., n values along the last axis."""
-    sums = np.full_like(
-        values, add.identity, float, shape=(*values.shape[:-1], values.shape[-1] + 1)
-    )
+    shape = (*values.shape[:-1], values.shape[-1] + 1)
+    sums = np.full_like(values, add.identity, float, shape=shape)
     add.accumulate(values, axis=-1, out=sums[..., 1:])
     return sums
 

@@ -104,9 +104,8 @@ def minimise_logistic(problem: Problem, y: np.ndarray, tol: float, max_iter: int
         descent = operator.adjoint(weights * wrong * signs) / 2 - penalties * T
         curved = replace(problem, weights=weights * wrong * (1 - wrong) / 2)
         # Early steps need not be solved well; the last ones must only reach ``tol`` overall.
-        step = solve_normal_equations(
-            curved, descent, min(0.1, max(progress**2, tol / progress / 10)), max_iter
-        )
+        step_tol = min(0.1, max(progress**2, tol / progress / 10))
+        step = solve_normal_equations(curved, descent, step_tol, max_iter)
         n_iter += step.n_iter
         decrease = 2 * np.vdot(descent, step.coefficients)
         change, length = signs * operator.apply(step.coefficients), 1.0

@@ -21,9 +21,8 @@ def check_enough(y: ArrayLike, groups: ArrayLike | None, classes: bool) -> None:
         needs.append((LEAST_UNITS_WITH_EVENTS, " with an event, and there are", y["event"]))
     elif classes:
         for label in np.unique(y):
-            needs.append(
-                (LEAST_UNITS_A_CLASS, f" in each class, and {str(label)!r} has", y == label)
-            )
+            words = f" in each class, and {str(label)!r} has"
+            needs.append((LEAST_UNITS_A_CLASS, words, y == label))
     elif len(y):
         values, counts = np.unique(y, return_counts=True)
         words = f" whose target is not {(usual := values[counts.argmax()]):g}, and there are"

@@ -50,9 +50,8 @@ def ranking(outcome: Outcome, scores: np.ndarray) -> tuple[float, np.ndarray]:
     For classes it is the area under the ROC curve, and for times Harrell's concordance.
     """
     if outcome.classes:
-        areas, influences = zip(
-            *(placements(*side) for side in _sides(outcome, scores)), strict=True
-        )
+        sides = _sides(outcome, scores)
+        areas, influences = zip(*(placements(*side) for side in sides), strict=True)
         return float(np.mean(areas)), np.mean(influences, axis=0)
     wins, pairs = ordered_pairs(outcome.values["time"], outcome.values["event"], scores[:, 0])
     share = wins.sum() / (pairs.sum() or np.nan)

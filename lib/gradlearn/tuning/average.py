@@ -37,6 +37,10 @@ class Member:
     def rises(self, X: np.ndarray, ends: np.ndarray) -> np.ndarray:
         return self.gain * self.process.rises(self.warp(X), self.warp(ends))
 
+    def rise_variances(self, X: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """Log-odds that the gain had to shrink are no better known for it."""
+        return max(self.gain, 1) ** 2 * self.process.rise_variances(self.warp(X), self.warp(ends))
+
 
 def _log_odds(scores: np.ndarray) -> np.ndarray:
     """Of each class (axis 1) against the rest, under the softmax."""
@@ -109,14 +113,8 @@ class Average(Stored):
 
     def _slope_stds(self, X: np.ndarray) -> np.ndarray:
         ends = chord_ends(X, self.levels, STEP * self.spreads)
-        variances = self._variances(
-            [m.rises(X, ends) for m in self.members],
-            # Log-odds that the gain had to shrink are no better known for it.
-            [
-                max(m.gain, 1) ** 2 * m.process.rise_variances(m.warp(X), m.warp(ends))
-                for m in self.members
-            ],
-        )
+        own = [member.rise_variances(X, ends) for member in self.members]
+        variances = self._variances([member.rises(X, ends) for member in self.members], own)
         if self.logits:
             variances = _log_odds_jacobian(self.scores(X)) ** 2 @ variances
         return np.sqrt(variances) / _lengths(ends)

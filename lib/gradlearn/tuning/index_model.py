@@ -171,9 +171,8 @@ def refine(
     for step in range(2 * STEPS + 1):
         Z = columns @ A + shifts
         features = link_features(Z) * trust
-        root = _inverse_root(
-            features.T @ features + noise / link_variance * np.eye(len(features.T))
-        )
+        penalty = noise / link_variance * np.eye(len(features.T))
+        root = _inverse_root(features.T @ features + penalty)
         smoother = features @ root.T
         link = root.T @ (smoother.T @ (Y * trust))
         link_freedom = k * np.vdot(smoother, smoother)

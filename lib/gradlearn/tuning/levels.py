@@ -28,9 +28,8 @@ def find_levels(X: np.ndarray) -> np.ndarray:
     column, edge = np.nonzero(cuts.T)  # each column's edges, from 0 to n
     inner = np.flatnonzero(edge < n)
     column, middle = column[inner], (edge[inner] + edge[inner + 1]) // 2
-    levels[np.arange(len(column)) - np.searchsorted(column, column), column] = ordered[
-        middle, column
-    ]
+    place = np.arange(len(column)) - np.searchsorted(column, column)
+    levels[place, column] = ordered[middle, column]
     return levels
 
 
