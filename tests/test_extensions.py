@@ -267,6 +267,23 @@ def test_the_plain_map_of_an_unevenly_sampled_circle_is_a_circle(seed):
     assert rates[2:].mean() / rates[:2].mean() == pytest.approx(4, rel=0.2)
 
 
+def test_the_pointwise_map_is_its_formula():
+    X = np.random.default_rng(0).uniform(size=(80, 3))
+    model = GradientDiffusionMap(GradientRegressor(), stretch=2, affinity="pointwise")
+    g = model.fit(X, X[:, 0] * X[:, 1]).estimator_.gradient(X)
+    squared = cdist(X, X, "sqeuclidean")
+    change = np.sum((g[:, None] + g) / 2 * (X - X[:, None]), axis=2) ** 2
+    lengths = squared + 2**2 * change / np.mean(np.sum(g**2, axis=1))
+    reaches = np.sort(squared)[:, 15]
+    widths = np.maximum.outer(reaches, reaches).clip(np.quantile(reaches, 0.98))
+    kernel = np.exp(-2 * lengths / widths) * (squared <= widths)
+    kernel /= np.outer(kernel.sum(axis=1), kernel.sum(axis=1))
+    walk = kernel / kernel.sum(axis=1, keepdims=True)
+    assert_allclose(model.eigenvalues_, np.sort(np.linalg.eigvals(walk).real)[[-2, -3]])
+    assert_allclose(walk @ model.embedding_, model.embedding_ * model.eigenvalues_, atol=1e-8)
+    assert_allclose(model.transform(X), model.embedding_, atol=1e-8)
+
+
 def test_one_remote_sample_does_not_become_the_first_coordinate():
     X = np.random.default_rng(0).uniform(size=(300, 2)) * [3, 1]
     X[0] = 30

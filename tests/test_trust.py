@@ -28,6 +28,7 @@ from gradlearn import (
 from gradlearn._outcome import outcome_of
 from gradlearn.trust.scores import measures
 from gradlearn.trust.significance import agreement, agreement_p_value
+from gradlearn.trust.verdict import judge
 
 
 def noise(n, p, seed=0):
@@ -234,3 +235,35 @@ def test_columns_may_share_a_name():
     X = pd.DataFrame(noise(30, 3), columns=["A", "B", "A"])
     table = ranking_stability(GradientRegressor(), X, X["B"], n_splits=1)
     assert table["feature"].tolist() == ["B", "A", "A"]
+
+
+@pytest.mark.parametrize(
+    ("p_values", "rmse", "enough", "adjusted", "signal", "words"),
+    [
+        ([0.005, 0.5], 0.8, True, False, True, "Signal"),
+        ([0.005, 0.5], 0.8, True, True, True, "Signal beyond the covariates"),
+        ([0.03, 0.5], 0.8, True, False, True, "Weak evidence of signal"),
+        ([0.005, 0.5], 1.1, True, False, True, "Weak signal, too weak to predict with"),
+        ([0.005, 0.5], 1.1, True, True, True, "Weak signal, too weak to add to the covariates"),
+        ([0.03, 0.5], 1.1, True, False, False, "No signal found"),
+        ([0.3, 0.03], 0.8, True, True, False, "No signal found beyond the covariates"),
+        ([0.3, 0.5], 0.8, False, False, False, "Too few samples to tell"),
+        (
+            [0.3, 0.005],
+            0.8,
+            False,
+            False,
+            False,
+            "No signal found by this model, though the baseline finds one",
+        ),
+    ],
+)
+def test_each_verdict(p_values, rmse, enough, adjusted, signal, words):
+    columns = {"rmse": [rmse, 0.9, 1.0], "r2": 0.0, "p_value": [*p_values, np.nan]}
+    table = pd.DataFrame(columns, ["model", "baseline", "chance"]).assign(low=0.5, high=1.5)
+    blind = "from the covariates alone" if adjusted else "by chance"
+    assert judge(table, enough, adjusted) == (
+        signal,
+        f"{words}: held-out RMSE is {rmse} (95% interval 0.5 to 1.5), against 0.9 for ridge "
+        f"regression and 1 {blind} (p = {p_values[0]}).",
+    )
