@@ -1,5 +1,6 @@
 """`analyze`: read and prepare a study, which is quick, and then hand over the fitting."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -104,7 +105,8 @@ def run(read: Callable[[Request], Study], options: Options, verbose: bool) -> "F
     from gradlearn.study.measuring import measure  # nor any stop for scikit-learn
 
     # Self-tuned fits use one thread, and between them more would only spin.
-    with threadpool_limits(None if options.quick else 1):
+    with threadpool_limits(None if options.quick else 1), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Row .* holds|X looks like raw counts")  # in the notes
         return measure(study, recoding, names, options, verbose)
 
 

@@ -1,7 +1,6 @@
 """All the fitting and testing of a prepared study, which ends in the tables of its `Findings`."""
 
 import platform
-import warnings
 from importlib.metadata import version
 
 import numpy as np
@@ -21,7 +20,8 @@ from gradlearn.study.procedure import Columns, Procedure, SavedModel
 from gradlearn.study.reading.study import Study
 from gradlearn.study.recoding import Recoding, one_column_each
 from gradlearn.study.record import plain
-from gradlearn.study.validation import Validation, validate
+from gradlearn.study.results import Results
+from gradlearn.study.validation import validate
 from gradlearn.trust.enough import check_enough
 from gradlearn.trust.ranking import default_top, ranking_table
 
@@ -49,15 +49,9 @@ def measure(
     if verbose:
         print(*notes, sep="\n", flush=True)
 
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Row .* holds|X looks like raw counts")  # in the notes
-        fit, refits = _fit(study, outcome, options, plan), Validation(too_few)
-        tests = tested_variables(study, fit, names, options.seed)
-        if not too_few:
-            refits = validate(fit, study.groups, plan, options.seed, verbose)
-        ranking = _ranking(fit.procedure, tests, refits, top := default_top(len(tests)))
-        listed = ranking[ranking["q_value"] <= options.fdr]
-        tables = _tables(study, fit, refits, ranking, listed, plan)
+    fit = _fit(study, outcome, options, plan)
+    tests = tested_variables(study, fit, names, options.seed)
+    top = default_top(len(tests))
 
     procedure, covariates = fit.procedure, list(fit.procedure.columns.covariates)
     about = {"target": study.target, "classes": [*outcome.classes], "reference": outcome.reference}
@@ -71,13 +65,17 @@ def measure(
         "estimator": type(procedure.model_).__name__,
         "chosen": getattr(procedure.model_, "best_params_", {}),
         "notes": notes,
-        "listed": len(listed),
-        "signal": refits.signal,
-        "verdict": refits.verdict,
-        "graph": refits.graph_check,
-        "study": about | facts | refits.facts,
+        "listed": int((tests["q_value"] <= options.fdr).sum()),
+        "signal": False,
+        "verdict": too_few,
+        "graph": "",
+        "study": about | facts,
         "labels": study.labels,
     }
+    results, halves = Results(record, {}, None), np.empty(0)
+    if not too_few:
+        results, halves = validate(record, fit, study.groups, plan, options.seed, verbose)
+    results.tables["ranking"] = _ranking(procedure, tests, halves, top)
     model = SavedModel(
         procedure,
         recoding,
@@ -90,7 +88,7 @@ def measure(
         reading={"missing": options.missing, "accept": options.accept},
         **about,
     )
-    return Findings(plain(record), tables, refits.graph, model)
+    return Findings(plain(results.record), _tables(study, fit, results, plan), results.graph, model)
 
 
 def _too_few(study: Study, outcome: Outcome) -> str:
@@ -116,35 +114,28 @@ def _fit(study: Study, outcome: Outcome, options: Options, plan: Plan) -> Fit:
     return Fit(procedure, X, outcome, observed_columns(study.y).set_axis(X.index))
 
 
-def _ranking(fitted: Procedure, tests: pd.DataFrame, refits: Validation, top: int) -> pd.DataFrame:
+def _ranking(fitted: Procedure, tests: pd.DataFrame, halves: np.ndarray, top: int) -> pd.DataFrame:
     """The ranking of the tested variables, with their tests."""
-    variables, importances = fitted.columns.variables, fitted.feature_importances_
-    table = ranking_table(variables, importances, refits.half_importances, top)
+    table = ranking_table(fitted.columns.variables, fitted.feature_importances_, halves, top)
     table = table.join(tests, on="feature", how="inner").reset_index(drop=True)
     return table.assign(**table.filter(regex="^rank").clip(upper=len(table)))
 
 
-def _tables(
-    study: Study,
-    fit: Fit,
-    refits: Validation,
-    ranking: pd.DataFrame,
-    listed: pd.DataFrame,
-    plan: Plan,
-) -> dict[str, pd.DataFrame]:
+def _tables(study: Study, fit: Fit, results: Results, plan: Plan) -> dict[str, pd.DataFrame]:
     """All the tables as their files hold them, with any named index as the first columns."""
-    tables = {"ranking": ranking, "loadings": fit.loadings(), **refits.tables}
+    ranking, listed = results.ranking, results.listed
+    tables = {"ranking": ranking, "loadings": fit.loadings(), **results.tables}
     tables["gradients"] = fit.gradients(fit.columns(best := ranking.head(SHOWN)))
     tables["figures/discoveries"] = ranking.filter(regex="^(feature|effect.*|._value)$")
-    if refits.tables:
+    if "performance" in tables:
         tables["figures/ranking"] = best
     else:  # nothing has checked the ranking, so the list's order takes its place
         best, tables["projection"] = ranking.nsmallest(SHOWN, "p_value"), fit.projection(None)
     tables["figures/values"] = fit.z_scores(fit.columns(best)[:30])
     if len(listed):
-        tables["figures/leading"] = fit.leading(listed.nsmallest(CURVES, "p_value"))
-    if refits.signal:
-        leading = (listed if len(listed) else ranking)["feature"].head(CURVES)
+        tables["figures/leading"] = fit.leading(listed.head(CURVES))
+    if results.record["signal"]:
+        leading = (listed.sort_index() if len(listed) else ranking)["feature"].head(CURVES)
         tables["figures/effects"] = fit.curves(leading, refits=not plan.large)
         tables["interactions"] = fit.pairs()
     X = one_column_each(study.X, study.indicators)

@@ -1,8 +1,8 @@
 """Refit a study on folds, to judge its predictions, and on halves, for its ranking and graph."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
@@ -10,25 +10,14 @@ from gradlearn.graphs.stability import PASSING, GraphStability, graph_stability
 from gradlearn.study.curves import probability_table, risk_table
 from gradlearn.study.effects import Fit
 from gradlearn.study.plan import Plan
+from gradlearn.study.results import Results
 from gradlearn.trust.performance import nested_performance
 
 
-@dataclass(frozen=True)
-class Validation:
-    """What the refits show. A study too small to split has only the `verdict` that says so."""
-
-    verdict: str
-    signal: bool = False
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    facts: dict[str, Any] = field(default_factory=dict)
-    half_importances: Any = ()
-    graph: Any = None
-    graph_check: str = ""
-
-
 def validate(
-    fit: Fit, groups: pd.Series | None, plan: Plan, seed: int, verbose: bool
-) -> Validation:
+    record: dict[str, Any], fit: Fit, groups: pd.Series | None, plan: Plan, seed: int, verbose: bool
+) -> tuple[Results, np.ndarray]:
+    """The `record` with the refits' verdicts, tables and graph; and each half's importances."""
     data = fit.X, fit.outcome.values, groups
     running: dict[str, Any] = {"n_jobs": plan.jobs, "verbose": verbose, "random_state": seed}
     performance = nested_performance(
@@ -63,7 +52,8 @@ def validate(
         tables["figures/survival"] = risk_table(held["model"], fit.outcome)
     facts = {"enough_samples": performance.enough_samples, "repeats": plan.repeats}
     facts |= {"halves": len(halves), "splits": splits.to_dict("list"), "graph_passed": passed}
-    return Validation(performance.verdict, signal, tables, facts, halves, graph, str(stability))
+    verdicts = {"signal": signal, "verdict": performance.verdict, "graph": str(stability)}
+    return Results(record | verdicts | {"study": record["study"] | facts}, tables, graph), halves
 
 
 def _graph_verdict(stability: GraphStability, signal: bool) -> str:
