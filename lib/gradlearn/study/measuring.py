@@ -9,6 +9,7 @@ import pandas as pd
 from gradlearn._outcome import Outcome, outcome_of
 from gradlearn.estimators import fixed, survival, tuned
 from gradlearn.estimators.validation import wild_response
+from gradlearn.study.design import find_levels
 from gradlearn.study.discoveries import tested_variables
 from gradlearn.study.effects import Fit
 from gradlearn.study.findings import Findings
@@ -107,7 +108,7 @@ def _fit(study: Study, outcome: Outcome, options: Options, plan: Plan) -> Fit:
     if plan.quick:  # so that its importances too are shares of the squared gradient, per SD
         model = FIXED[outcome.kind](standardize=True, outer_product="empirical")
     model.set_params(solver=plan.solver, random_state=options.seed)
-    columns = Columns.of(study)
+    columns = Columns(list(study.X.columns), study.indicators, find_levels(study.covariates))
     X = columns.join(study.X, study.covariates)
     procedure = Procedure(model, columns, options.counts, use_covariates=True)
     procedure.fit(X, outcome.values, study.groups)

@@ -11,9 +11,8 @@ from sklearn.base import is_classifier
 
 from gradlearn.core.outer_product import OuterProduct
 from gradlearn.estimators.adjusted import Adjusting, covariate_codes
-from gradlearn.study.design import Levels, find_levels, in_one_case
+from gradlearn.study.design import Levels, in_one_case
 from gradlearn.study.reading.counts import CountScale, least_samples
-from gradlearn.study.reading.study import Study
 from gradlearn.study.recoding import Recoding
 
 
@@ -24,10 +23,6 @@ class Columns:
     names: list[str]
     indicators: dict[str, str]  # a 0/1 column, and the categorical variable that it belongs to
     covariates: Levels
-
-    @classmethod
-    def of(cls, study: Study) -> Self:
-        return cls(list(study.X.columns), study.indicators, find_levels(study.covariates))
 
     @cached_property
     def owners(self) -> pd.Index:

@@ -1,6 +1,5 @@
 """Clipping and logarithms: chosen once, without the target, and repeated for a second cohort."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,8 +8,6 @@ import pandas as pd
 
 from gradlearn.study.notes import InputError, Notes, count, option, quote
 from gradlearn.study.reading.study import Study
-
-Limits = Sequence[float | None]
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,7 @@ class Recoding:
     smallest: float  # of the positive values; a later zero takes its place if there is no offset
 
     @classmethod
-    def choose(cls, study: Study, clip: Limits | None, log: bool) -> Self:
+    def choose(cls, study: Study, clip: list[float | None] | None, log: bool) -> Self:
         """Zeros need an offset: 1, unless that would flatten the values, as it does proportions.
 
         It is then a low quantile of the positive values: the fewer the zeros, the lower.
