@@ -19,7 +19,7 @@ from gradlearn.study.preparation import check_gaps
 from gradlearn.study.procedure import Procedure, SavedModel
 from gradlearn.study.reading.cohort import Cohort
 from gradlearn.study.reading.counts import check_counts
-from gradlearn.study.recoding import measurements, one_column_each
+from gradlearn.study.recoding import measurements
 from gradlearn.study.report import figures
 from gradlearn.study.scores import SCORES
 
@@ -118,8 +118,7 @@ def _check_missing(saved: SavedModel, cohort: Cohort, impute: bool, notes: Notes
             raise InputError(f"{found}; {option('impute', True)} gives them their training means")
         notes.check(f"{found}. They take their training means.")
     present = cohort.X.iloc[:, fitted.kept_[~absent]]
-    present = one_column_each(present, fitted.columns.indicators)
-    if imputed := check_gaps(present, impute or saved.imputes):
+    if imputed := check_gaps(present, fitted.columns.indicators, impute or saved.imputes):
         notes.say(f"{imputed}.")
 
 
@@ -128,8 +127,6 @@ def _check_scale(saved: SavedModel, values: np.ndarray, notes: Notes) -> None:
     fitted = saved.procedure
     judged = ~np.isnan(values).all(axis=0) & (saved.quantiles[0] < saved.quantiles[-1])
     judged &= fitted.columns.measured[fitted.kept_]
-    if not judged.any():
-        return
     least, lower, _, upper, most = saved.quantiles[:, judged]
     new = pd.DataFrame(values[:, judged]).quantile(np.linspace(0, 1, 5)).to_numpy()
     few = len(values) < LEAST_FOR_SPREAD
@@ -139,7 +136,7 @@ def _check_scale(saved: SavedModel, values: np.ndarray, notes: Notes) -> None:
         off |= new[3] - new[1] > SPREAD_RATIO * (most - least)
         off |= SPREAD_RATIO * (new[4] - new[0]) < upper - lower
     importances = fitted.model_.feature_importances_[judged]
-    if max(off.mean(), importances[off].sum()) > OFF_SCALE:
+    if off.any() and max(off.mean(), importances[off].sum()) > OFF_SCALE:
         order = np.flatnonzero(off)[np.argsort(-importances[off], kind="stable")]
         names = fitted.kept_names[judged][order]
         j = order[0]

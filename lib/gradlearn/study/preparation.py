@@ -32,7 +32,7 @@ def prepare(study: Study, request: Request) -> tuple[Study, Recoding]:
     if study.task == "survival":
         notes.say(HAZARD_LIMITS)
     with notes.gathering():
-        if imputed := check_gaps(one_column_each(study.X, study.indicators), options.impute):
+        if imputed := check_gaps(study.X, study.indicators, options.impute):
             notes.say(f"{imputed}, and the list leaves it out; missing.csv names them.")
     X, recoding = study.X, Recoding.choose(study, options.clip, options.log)
     if not (X.max() > X.min()).any():
@@ -58,8 +58,9 @@ def prepare(study: Study, request: Request) -> tuple[Study, Recoding]:
     return study, recoding
 
 
-def check_gaps(X: pd.DataFrame, impute: bool) -> str:
+def check_gaps(X: pd.DataFrame, indicators: dict[str, str], impute: bool) -> str:
     """Refuse missing values that may not or cannot be filled; otherwise say where they are."""
+    X = one_column_each(X, indicators)
     if not (gaps := np.isnan(X.to_numpy())).any():
         return ""
     found = f"{count(int(gaps.sum()), 'missing value')}: {places(X, gaps)}"
