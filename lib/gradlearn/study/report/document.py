@@ -46,8 +46,7 @@ class Picture:
 
 
 def picture(results: Results, name: str) -> Picture:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         save(figure := figures.draw(results, name), stream := io.BytesIO())
     flaws = dict.fromkeys(str(found.message) for found in caught if found.category is UserWarning)
     return Picture(figure, stream.getvalue(), list(flaws))

@@ -50,8 +50,7 @@ def discoveries(results: Results, tests: pd.DataFrame) -> Figure:
         Panel(variable_panels.volcano, tests, rate, labels, axis),
         Panel(variable_panels.strongest, tests.nsmallest(12, "p_value"), rate, labels),
     ]
-    figure = compose(panels, aspect=0.85, width_ratios=[2, 1])
-    return heighten(figure, figure.axes[-1])
+    return heighten(compose(panels, aspect=0.85, width_ratios=[2, 1]), panel=-1)
 
 
 def leading(results: Results, table: pd.DataFrame) -> Figure:
@@ -108,15 +107,13 @@ def ranking(results: Results, best: pd.DataFrame) -> Figure:
         Panel(variable_panels.selection, best, results.labels, results.facts["top"]),
         Panel(variable_panels.ranks, best, results.labels),
     ]
-    figure = compose(panels, aspect=0.45 + len(best) / 22, sharey=True)
-    return heighten(figure, figure.axes[0])
+    return heighten(compose(panels, aspect=0.45 + len(best) / 22, sharey=True), panel=0)
 
 
 def values(results: Results, table: pd.DataFrame) -> Figure:
     y, scores = _by_sample(results, table)
     panel = Panel(variable_panels.heat_map, scores, y, results.labels)
-    figure = compose([panel], aspect=0.15 + scores.shape[1] / 65)
-    return heighten(figure, figure.axes[0])
+    return heighten(compose([panel], aspect=0.15 + scores.shape[1] / 65), panel=0)
 
 
 def projection(results: Results, table: pd.DataFrame) -> Figure:

@@ -38,8 +38,9 @@ def name_rows(ax: Axes, ids: Sequence[str], labels: Labels) -> None:
     ax.set_yticks(range(len(ids)), fitting)
 
 
-def heighten(figure: Figure, ax: Axes) -> Figure:
+def heighten(figure: Figure, panel: int) -> Figure:
     """Make the figure tall enough for the names on the rows of one of its panels."""
+    ax = figure.axes[panel]
     lines = [label.get_text().count("\n") + 1 for label in ax.get_yticklabels()]
     between_rows = np.convolve(lines, [0.5, 0.5]).max() + 0.3
     needed = between_rows * _line(ax, len(lines)) + 0.7 * _stacked(ax)
