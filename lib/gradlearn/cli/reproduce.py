@@ -100,14 +100,12 @@ def _refuse_if_taken(folder: Path, names: list[str]) -> None:
 
 def save_edited_results(folder: Path) -> dict[str, str]:
     """Copy to ``edited/`` each result that has changed since the workflow wrote it."""
-    written: dict[str, set[str]] = {}
-    for receipt in folder.glob("build/**/*.receipt"):
-        for name, checksum in _manifest.read(receipt).items():
-            written.setdefault(name, set()).add(checksum)
+    receipts = map(_manifest.read, folder.glob("build/**/*.receipt"))
+    written = [entry for receipt in receipts for entry in receipt.items()]
     saved = {}
-    for name, checksums in written.items():
-        path, present = folder / name, _manifest.checksum(folder / name)
-        if present is not None and present not in checksums:
+    for name, present in _manifest.checksums(folder, dict(written)).items():
+        if (name, present) not in written:
+            path = folder / name
             saved[name] = f"edited/{path.parent.name}-{path.stem}-{present[:8]}{path.suffix}"
             if not (folder / saved[name]).exists():
                 (folder / "edited").mkdir(exist_ok=True)
