@@ -25,21 +25,21 @@ def unguard(frame: pd.DataFrame) -> pd.DataFrame:
     return _map_text(frame, _unguarded)
 
 
-def _map_text(frame: pd.DataFrame, change: Callable[[object], object]) -> pd.DataFrame:
-    frame = frame.rename(columns=change)
+def _map_text(frame: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
+    def changed(value: object) -> object:
+        return change(value) if isinstance(value, str) else value
+
+    frame = frame.rename(columns=changed)
     for position, dtype in enumerate(frame.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
-            frame.isetitem(position, frame.iloc[:, position].map(change))
+            frame.isetitem(position, frame.iloc[:, position].map(changed))
     return frame
 
 
-def _guarded(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    text = value.replace("\r", "\n")  # Python 3.11 leaves a lone \r unquoted, which splits the row
+def _guarded(text: str) -> str:
+    text = text.replace("\r", "\n")  # Python 3.11 leaves a lone \r unquoted, which splits the row
     return f"'{text}" if FORMULA.match(text) else text
 
 
-def _unguarded(value: object) -> object:
-    is_guarded = isinstance(value, str) and value.startswith("'") and FORMULA.match(value[1:])
-    return str(value)[1:] if is_guarded else value
+def _unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and FORMULA.match(text[1:]) else text
