@@ -155,6 +155,19 @@ def test_raw_counts_are_warned_of(rng, recwarn):
         select_variables(pd.DataFrame(counts), y)
 
 
+@pytest.mark.parametrize("kind", ["classes", "number"])
+def test_raw_counts_whose_depth_would_make_the_list_are_refused(rng, kind):
+    y, batch = np.arange(40) % 2, np.arange(40) // 20
+    y = np.where(rng.random(40) < 0.25, y, batch) + (kind == "number") * rng.normal(0, 0.2, 40)
+    depths = rng.lognormal(0, 0.05, 40) * 2.0**batch
+    counts = rng.poisson(np.outer(depths, rng.lognormal(4, 1, 200)))
+    with pytest.raises(ValueError, match="depths could pass for effects of y.*counts=True"):
+        select_variables(counts, y)
+    with pytest.warns(UserWarning, match="looks like raw counts"):
+        given_batch = select_variables(counts, y, covariates=batch.astype(str))
+    assert (given_batch["p_value"] < 0.05).mean() < 0.1
+
+
 @pytest.mark.parametrize(
     ("n", "design"), [(7, None), (12, None), (16, "covariates"), (14, "groups")]
 )

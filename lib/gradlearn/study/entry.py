@@ -106,7 +106,7 @@ def run(read: Callable[[Request], Study], options: Options, verbose: bool) -> "F
 
     # Self-tuned fits use one thread, and between them more would only spin.
     with threadpool_limits(None if options.quick else 1), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Row .* holds|X looks like raw counts")  # in the notes
+        warnings.filterwarnings("ignore", "Row .* holds")  # in the notes
         return measure(study, recoding, names, options, verbose)
 
 

@@ -12,15 +12,13 @@ from gradlearn._ids import check_ids
 from gradlearn._outcome import Outcome, outcome_of
 from gradlearn.estimators.adjusted import covariate_codes, covariate_levels
 from gradlearn.estimators.validation import check_groups
-from gradlearn.study.reading.counts import looks_like_reads
+from gradlearn.study.reading.counts import log_depths, looks_like_reads
 from gradlearn.study.selection.comparisons import comparisons
 from gradlearn.study.selection.evidence import VariableTests
 
 SMALLEST = 1e-300  # so that the logarithm of a p-value is finite
-RAW_COUNTS = (
-    "X looks like raw counts. If it is, differences in sequencing depth will pass for effects: "
-    "use gradlearn.analyze(X, y, counts=True), or pass normalised logarithms."
-)
+# Genes follow the depth, so they reach a list together if its p-value is near the list's rate.
+DEPTH_LEVEL = 0.2
 PLAIN_RATE = 0.1  # a shift that would be listed at this rate by itself needs no other explanation
 
 
@@ -98,7 +96,7 @@ def select_variables(
     n, p = values.shape
     outcome = y if isinstance(y, Outcome) else outcome_of(y, reference=reference)
     if outcome is not y and looks_like_reads(values):  # a study has settled this already
-        warnings.warn(RAW_COUNTS, stacklevel=2)
+        _check_depths(values, outcome, covariates=covariates, groups=groups)
     known = pd.DataFrame(index=range(n)) if covariates is None else pd.DataFrame(covariates)
     for name, size in [("y", len(outcome.values)), ("covariates", len(known))]:
         if size != n:
@@ -129,6 +127,17 @@ def select_variables(
     table = _table(found, pd.Index(getattr(X, "columns", range(p))))
     table.attrs = {"towards": outcome.towards, "reference": outcome.reference}
     return table
+
+
+def _check_depths(reads: np.ndarray, outcome: Outcome, **design: Any) -> None:
+    """Refuse raw counts whose depth could make the list. Otherwise it only hides real effects."""
+    way = "Use gradlearn.analyze(X, y, counts=True), or pass normalised logarithms."
+    if select_variables(log_depths(reads)[:, None], outcome, **design)["p_value"][0] < DEPTH_LEVEL:
+        raise ValueError(
+            f"X looks like raw counts, whose depths could pass for effects of y. {way} To take the "
+            "counts as they stand, use gradlearn.analyze(X, y, accept='reads')."
+        )
+    warnings.warn(f"X looks like raw counts, whose depths differ. {way}", stacklevel=3)
 
 
 def _table(found: dict[str, np.ndarray], names: pd.Index) -> pd.DataFrame:
