@@ -12,6 +12,7 @@ import pandas as pd
 
 LATEX = {"\\": r"\textbackslash{}", "<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "[": "{[}"}
 LATEX |= {"^": r"\^{}", "~": r"\~{}", "*": "{*}"} | {sign: rf"\{sign}" for sign in "#$%&_{}"}
+SHRUNK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
 
 def plain(text: object) -> str:
@@ -20,7 +21,7 @@ def plain(text: object) -> str:
 
 
 def typeset(frame: pd.DataFrame, caption: str, formats: Mapping[str, str]) -> tuple[str, str]:
-    """Return the table as Markdown, and as a LaTeX ``table`` that needs the package booktabs."""
+    """Return the table as Markdown, and as a LaTeX ``table`` that needs booktabs and graphicx."""
     if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.rename_axis([name or "" for name in frame.index.names]).reset_index()
     if unknown := [name for name in formats if name not in frame]:
@@ -34,9 +35,9 @@ def typeset(frame: pd.DataFrame, caption: str, formats: Mapping[str, str]) -> tu
     top, *rows = [rf"{' & '.join(row)} \\" for row in cells]
     words = re.sub(r"\[([^]]*)\]\([^)]*\)|[`*]", r"\1", caption).split("$")
     title = "$".join(each if n % 2 else _latex(each) for n, each in enumerate(words))
-    latex = [r"\begin{table}", r"\centering\small", rf"\caption{{{title}}}"]
+    latex = [r"\begin{table}", r"\centering\small", rf"\caption{{{title}}}", SHRUNK_TO_FIT]
     latex += [rf"\begin{{tabular}}{{{''.join(sides)}}}", r"\toprule", top, r"\midrule", *rows]
-    latex += [r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
+    latex += [r"\bottomrule", r"\end{tabular}}", r"\end{table}", ""]
     return "\n".join([f"**Table.** {caption}", "", *markdown]), "\n".join(latex)
 
 
