@@ -1,7 +1,6 @@
 """The linear map from the coefficients of f and g to the predictions of all pairs."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -24,13 +23,9 @@ class TaylorOperator:
         blocks, size, m = self.features.shape
         return self.features.reshape(blocks * size, m)
 
-    @cached_property
-    def _transposed(self) -> np.ndarray:
-        return np.ascontiguousarray(self.Z.swapaxes(1, 2))
-
     def apply(self, T: np.ndarray) -> np.ndarray:
         field = (self.flat_features @ T).reshape(*self.Z.shape[:2], -1)
-        steps = field[..., 1:] @ self._transposed
+        steps = field[..., 1:] @ self.Z.swapaxes(1, 2)
         own = steps.diagonal(axis1=1, axis2=2)[..., None]
         if not self.trapezoid:
             steps += field[..., :1] - own

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,9 +44,6 @@ class Columns:
             table, levels = in_one_case(covariates[[*self.covariates]]), self.covariates.values()
             values = np.hstack([values, covariate_codes(table, dict(enumerate(levels)))])
         return pd.DataFrame(values, X.index.rename("sample"), copy=False)
-
-    def __sklearn_clone__(self) -> Self:
-        return self  # nothing changes it, and copying 60,000 names for each fit is slow
 
 
 @dataclass(eq=False, repr=False)
