@@ -10,6 +10,7 @@ import sys
 import time
 from html import escape
 from pathlib import Path
+from unittest.mock import Mock
 
 import nbformat
 import networkx as nx
@@ -210,3 +211,19 @@ def test_ages_with_every_option_and_in_any_row_order(tmp_path, capsys):
     for name in ["ranking", "loadings", "projection", "performance"]:
         a, b = (pd.read_csv(o / f"{name}.csv", index_col=0).sort_index() for o in (out, other))
         pd.testing.assert_frame_equal(a, b, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "words"),
+    [
+        (gradlearn.readers.InputError("one\ntwo"), 2, ["one", "two"]),
+        (OSError("the disk is full"), 1, ["the disk is full"]),
+        (MemoryError(), 1, ["--jobs 1"]),
+        (KeyError("x"), 1, ["failed with KeyError: 'x'"]),
+    ],
+)
+def test_each_cause_of_a_failure_gets_one_line(table, monkeypatch, capsys, error, status, words):
+    monkeypatch.setattr("gradlearn.study.entry.run", Mock(side_effect=error))
+    assert main(["analyze", str(table), "--out", str(table.with_name("failed"))]) == status
+    for line, cause in zip(capsys.readouterr().err.splitlines(), words, strict=True):
+        assert line.startswith("gradlearn analyze: error: ") and cause in line

@@ -122,6 +122,16 @@ def test_a_new_batch_of_cases_is_predicted_as_cases_where_batches_are_alike():
     assert trained.predict(X[90:])["predicted"].mean() > 0.8
 
 
+def test_a_second_cohorts_covariates_are_taken_as_in_training():
+    X, sheet = patients(0)
+    X = X.assign(age=np.linspace(20, 70, 48), site=sheet["site"])
+    trained = gradlearn.analyze(X, sheet["ill"], covariates=["site", "age"], **QUICK)
+    shouted = X.assign(site=X["site"].str.upper()).iloc[:, ::-1]
+    pd.testing.assert_frame_equal(trained.predict(shouted), trained.predict(X))
+    with pytest.raises(InputError, match="'age' is taken as a number, but sample '000' has 'old'"):
+        trained.predict(X.assign(age="old"))
+
+
 def test_the_studys_codes_for_a_gap_hold_for_a_second_cohort():
     X, sheet = patients(0)
     X.iloc[:3, 4] = -999
