@@ -1,11 +1,12 @@
 """Drawing a chapter's figure again, from the function and the tables that its notebook showed."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gradlearn.compendium import methods
@@ -19,15 +20,22 @@ from gradlearn.compendium.tables import (
 )
 from gradlearn.plots.methods import METHODS
 from gradlearn.plots.rendering import render, save
+from gradlearn.plots.style import Palette
 
 
 def draw_figure(
     name: str,
     path: str | Path | None = None,
     *,
+    panel: str | None = None,
+    ax: Axes | None = None,
+    without: Collection[str] = (),
+    palette: Palette | None = None,
+    width: float | None = None,
+    font: str | None = None,
+    font_size: float | None = None,
     dpi: float | None = None,
     tables: str | Path | None = None,
-    **look: Any,
 ) -> Figure:
     """Draw one of the book's figures, or one of its panels, from its tables. Nothing is fitted.
 
@@ -68,6 +76,8 @@ def draw_figure(
         raise ValueError(f"{folder} does not hold the tables of {run}.")
     if figure_name not in (entries := shown(folder)):
         raise ValueError(f"{run} has no figure {figure_name!r}. It has: {', '.join(entries)}.")
+    look: dict[str, Any] = {"panel": panel, "ax": ax, "without": without, "palette": palette}
+    look |= {"width": width, "font": font, "font_size": font_size}
     try:
         figure = draw(function_of(folder, figure_name), folder, entries[figure_name], **look)
     except (LookupError, TypeError, ImportError) as error:

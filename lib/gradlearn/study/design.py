@@ -24,7 +24,7 @@ def find_levels(covariates: pd.DataFrame | None) -> Levels:
 
 def in_one_case(covariates: pd.DataFrame) -> pd.DataFrame:
     """With the categories in lower case, except for genotypes such as Aa and AA."""
-    return covariates.map(lambda x: x.casefold() if type(x) is str and not is_genotype(x) else x)
+    return covariates.map(lambda x: x if not isinstance(x, str) or is_genotype(x) else x.casefold())
 
 
 def basis(covariates: pd.DataFrame) -> np.ndarray:

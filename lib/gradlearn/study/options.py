@@ -162,7 +162,7 @@ def _plain(declared: Field[Any], value: Any) -> Any:
     if declared.default == ():
         several = isinstance(value, Iterable) and not isinstance(value, str)
         value = tuple(dict.fromkeys(map(str, value if several else [value])))
-    for one in value if isinstance(value, tuple) else [value]:
+    for one in value if declared.default == () else [value]:
         if rule := _broken_rule(declared, one):
             raise InputError(f"{option(name)} must {rule}, not {one!r}")
     if name == "clip":
