@@ -1,10 +1,8 @@
 """The table in which a chapter holds its own NumPy against the library."""
 
 import numpy as np
-import pandas as pd
 
-from gradlearn.compendium import Table
-
+from ._rows import tidy
 from ._words import listed
 
 
@@ -19,8 +17,7 @@ def checks(pairs):
         "quantity": "What was computed twice",
         "difference": "Largest difference from the library over the largest entry, to 5 decimals",
     }
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("differences", frame, "A row per quantity.", columns)
+    return tidy("differences", rows, "A row per quantity.", columns)
 
 
 def equality(differences):

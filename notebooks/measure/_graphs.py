@@ -6,6 +6,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from gradlearn.compendium import Table
 from gradlearn.inverse_regression import omega
 
+from ._rows import tidy
 from ._studies import stacked
 
 GRAPH = {"graph": "Name of the graph"}
@@ -20,11 +21,6 @@ class ClassMeans(ClassifierMixin, BaseEstimator):
 
     def transform(self, X):
         return X @ self.outer_product_.directions(min(3, len(self.outer_product_.eigenvalues))).T
-
-
-def tidy(name, rows, description, columns):
-    """A `Table` of rows whose values come in the order of ``columns``."""
-    return Table(name, pd.DataFrame(rows, columns=list(columns)), description, columns)
 
 
 def graph_tables(prefix, graphs):

@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 from gradlearn.compendium import Table
 
 from ._genes import MEANS, averaged_pair, mean_shift, p_value
-from ._graphs import tidy
+from ._rows import tidy
 from ._studies import TUNED, stacked
 
 N_LEADERS = 20

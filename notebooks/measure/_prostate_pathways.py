@@ -8,7 +8,7 @@ import pandas as pd
 from gradlearn.compendium import Table
 
 from ._genes import averaged, mean_shift, p_value
-from ._graphs import tidy
+from ._rows import tidy
 from ._studies import stacked
 
 TRANSITION = {"transition": "Two successive stages"}

@@ -3,7 +3,6 @@
 from itertools import product
 
 import numpy as np
-import pandas as pd
 from scipy.linalg import subspace_angles, toeplitz
 from scipy.stats import t as student
 from sklearn.base import clone
@@ -11,6 +10,8 @@ from sklearn.base import clone
 from gradlearn import BayesianGradientRegressor, GradientRegressor, direction_stability
 from gradlearn.compendium import Table
 from gradlearn.datasets.manifolds import FUNCTIONS, make_function, relative_error
+
+from ._rows import tidy
 
 REPEAT = {"repeat": "Number of the data set"}
 
@@ -37,8 +38,7 @@ def estimates(model, data):
         "high": "Upper end",
     }
     rows = [(name, *row) for name, values in quantities.items() for row in np.transpose(values)]
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("estimates", frame, "A row per estimate, from one data set.", columns)
+    return tidy("estimates", rows, "A row per estimate, from one data set.", columns)
 
 
 def coverage_sweep(n_samples, n_features, n_resamples, n_seeds, seed):
@@ -65,8 +65,7 @@ def coverage_sweep(n_samples, n_features, n_resamples, n_seeds, seed):
         "irrelevant": "The same for the other variables",
         "error": "Root mean square error of the centres, over that of a zero gradient",
     }
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("coverage", frame, "A row per data set and method.", columns)
+    return tidy("coverage", rows, "A row per data set and method.", columns)
 
 
 def bootstrap(train, points, n_resamples, rng):
@@ -115,5 +114,4 @@ def angle_sweep(tuned, n_samples, n_splits, n_data_sets, seed):
         "angle": "Degrees between its first direction and the true one",
         "bound": "The 90% bound on that angle",
     }
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("angles", frame, "A row per data set and method.", columns)
+    return tidy("angles", rows, "A row per data set and method.", columns)

@@ -13,6 +13,7 @@ from gradlearn.compendium import Table
 from gradlearn.compendium.methods import directions_of, importances_of
 from gradlearn.datasets import make_circles
 
+from ._rows import tidy
 from ._studies import entries, neighbours_error, stacked
 
 LABEL = {"label": "The class: +1 for the disc, -1 for the ring"}
@@ -118,8 +119,7 @@ def noise_sweep(methods, noise_levels, n_per_class, n_features, n_seeds, seed):
         "error": "Test error of five nearest neighbours on them, in percent",
         "in_plane": "Their mean squared length within the plane of the circles",
     }
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("errors", frame, "A row per rotation, noise level, data set and method.", columns)
+    return tidy("errors", rows, "A row per rotation, noise level, data set and method.", columns)
 
 
 def _in_plane(fit, rotation):
@@ -142,8 +142,7 @@ def ranking_sweep(methods, n_per_class, n_features, noise, n_seeds, seed):
         rows += [(name, repeat, each[:2].min() / each[2:].max()) for name, each in norms.items()]
     columns = {"method": "What scored the variables"} | REPEAT
     columns["ratio"] = "The smaller norm of the two true variables, over the largest of the others"
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("ranking", frame, "A row per method and data set.", columns)
+    return tidy("ranking", rows, "A row per method and data set.", columns)
 
 
 def join(method, seed, n_per_class, n_features, noise, noise_levels, n_seeds):

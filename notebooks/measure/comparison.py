@@ -21,6 +21,7 @@ from gradlearn.datasets.fields import FIELDS
 from gradlearn.datasets.tables import CLASS_TABLES, load_table
 
 from ._recorded import ERRORS, recorded_table
+from ._rows import tidy
 from ._studies import TUNED, stacked
 
 FORMULAS = {
@@ -101,8 +102,7 @@ def refits(problems, n_seeds, seed):
         error = subspace_error(gamma.directions(len(problem.truth)), problem.truth)
         rows.append((name, own_seed, error))
     columns = {"problem": "The simulation", "seed": "Its seed", "now": "This run's subspace error"}
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("refits", frame, "A row per recorded fit that is made again.", columns)
+    return tidy("refits", rows, "A row per recorded fit that is made again.", columns)
 
 
 def with_best_peer(errors):
@@ -130,8 +130,7 @@ def join(method, recorded):
                 rows.append((group, problem, seed, method.name, score(method, problem, seed), True))
         columns = {key: table.columns[key] for key in [*runs, "method", "error"]}
         columns["yours"] = "Marks a reader's method, which is not counted among the peers"
-        frame = pd.DataFrame(rows, columns=list(columns))
-        yield Table(table.name, frame, "A row per fit.", columns)
+        yield tidy(table.name, rows, "A row per fit.", columns)
 
 
 def _joined_subspace(method, name, seed):

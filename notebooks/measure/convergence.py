@@ -13,6 +13,8 @@ from gradlearn import GradientRegressor, TangentGradient
 from gradlearn.compendium import Table
 from gradlearn.datasets.manifolds import Manifold, relative_error
 
+from ._rows import tidy
+
 N_TEST = 200
 TOLERANCE = 1e-3  # far below the statistical error
 ERROR = "Root mean square error at new points, over that of an estimate of zero"
@@ -36,8 +38,7 @@ def arrows(name, points, fields):
         for part, vectors in zip(("Ambient", "Tangential"), pair, strict=True)
         for row in np.c_[points, vectors]
     ]
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table(name, frame, "A row per gradient and point of the circle.", columns)
+    return tidy(name, rows, "A row per gradient and point of the circle.", columns)
 
 
 def data_set(d, p, n, noise, seed, repeat):
@@ -54,8 +55,7 @@ def sample_sweep(dimensions, sample_sizes, n_features, noise, n_seeds, seed):
     ]
     columns = DATA_SET | {"n": "Number of samples", "method": "The estimator"}
     columns["error"] = f"Of the gradient's part along the manifold: {ERROR.lower()}"
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("errors_by_n", frame, "A row per data set and method.", columns)
+    return tidy("errors_by_n", rows, "A row per data set and method.", columns)
 
 
 def three_methods(manifold, train, test):
@@ -125,8 +125,7 @@ def noise_sweep(levels, d, n_features, n_samples, noise, n_seeds, seed):
     yield Table("noise_errors", frame, "A row per fit and projection.", columns | {"error": ERROR})
     columns = shared | {"found": "The estimated dimension", "axis": "Number of the principal axis"}
     columns["spread"] = "Square root of the neighbourhoods' mean share of variance on that axis"
-    frame = pd.DataFrame(spectra, columns=list(columns))
-    yield Table("spectra", frame, "A row per axis, under noise off the manifold.", columns)
+    yield tidy("spectra", spectra, "A row per axis, under noise off the manifold.", columns)
 
 
 def projections(manifold, train, test):
@@ -152,5 +151,4 @@ def premise_sweep(methods, feature_counts, scatter, n_samples, noise, n_seeds, s
             rows.append((repeat, 2, p, name, error))
     columns = DATA_SET | {"p": "Number of variables", "method": "The estimator"}
     columns["error"] = f"Of the prediction: {ERROR.lower()}"
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("premise_errors", frame, "A row per data set and method.", columns)
+    return tidy("premise_errors", rows, "A row per data set and method.", columns)

@@ -12,6 +12,7 @@ from gradlearn.compendium import Table
 from gradlearn.compendium.methods import importances_of
 from gradlearn.datasets import load_digits
 
+from ._rows import tidy
 from ._studies import TUNED, neighbours_error, stacked
 
 PIXEL = {"row": "The pixel's row, from 0 at the top", "column": "Its column, from 0 at the left"}
@@ -113,8 +114,7 @@ def error_sweep(methods, pair, train_sizes, n_train, dimensions, n_draws, seed):
         **METHOD,
         "error": "Test error of five nearest neighbours on those directions, in percent",
     }
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("errors", frame, "A row per size, dimension, training set and method.", columns)
+    return tidy("errors", rows, "A row per size, dimension, training set and method.", columns)
 
 
 def all_images(classifiers, reduce, pair, n_all, seed):
@@ -134,8 +134,7 @@ def all_images(classifiers, reduce, pair, n_all, seed):
         "tested": "Number of test images",
         "wrong": "Number of those misclassified",
     }
-    frame = pd.DataFrame(rows, columns=list(columns))
-    yield Table("large_errors", frame, "A row per classifier trained on all images.", columns)
+    yield tidy("large_errors", rows, "A row per classifier trained on all images.", columns)
     direction = fits[TUNED].components_[0] @ reduce.components_
     yield Table(
         "large_direction",

@@ -5,13 +5,13 @@ import tracemalloc
 from itertools import product
 
 import numpy as np
-import pandas as pd
 from sklearn.metrics.pairwise import euclidean_distances
 
 from gradlearn import GradientRegressor, solve_taylor
-from gradlearn.compendium import Table
 from gradlearn.core.reference import solve_dense
 from gradlearn.datasets.manifolds import make_function, relative_error
+
+from ._rows import tidy
 
 PLANE = {"x1": "First variable, in median distances", "x2": "Second variable, likewise"}
 LABEL = {"label": "The response: 1 on the disc, -1 on the ring"}
@@ -20,11 +20,6 @@ COSTS = {
     "seconds": "CPU time, in seconds",
     "megabytes": "Peak size of the arrays that the call allocates, in megabytes",
 }
-
-
-def _table(name, rows, description, columns, timings=()):
-    frame = pd.DataFrame(list(rows), columns=list(columns))
-    return Table(name, frame, description, columns, timings)
 
 
 def bumps(line, waves):
@@ -42,16 +37,16 @@ def bumps(line, waves):
         "x": "Position",
         "value": "The bump times its coefficient",
     }
-    return _table("bumps", rows, "A row per wave, bump and position.", columns)
+    return tidy("bumps", rows, "A row per wave, bump and position.", columns)
 
 
 def field(X, y, f_and_g):
-    yield _table("samples", np.c_[X, y], "A row per sample.", PLANE | LABEL)
+    yield tidy("samples", np.c_[X, y], "A row per sample.", PLANE | LABEL)
     side = 1.15 * np.abs(X).max() * np.linspace(-1, 1, 33)
     points = np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2)
     fitted = {"f": "The fitted function", "g1": "Fitted slope along x1", "g2": "And along x2"}
     rows = np.column_stack([points, *f_and_g(points)])
-    yield _table("plane", rows, "A row per point of a grid.", PLANE | fitted)
+    yield tidy("plane", rows, "A row per point of a grid.", PLANE | fitted)
 
 
 def summary(X, y, diagonal, eigenvalues, directions):
@@ -60,16 +55,16 @@ def summary(X, y, diagonal, eigenvalues, directions):
         "share": "Its diagonal entry of c'Kc, over the trace",
     }
     rows = enumerate(diagonal / diagonal.sum(), start=1)
-    yield _table("importances", rows, "A row per variable.", columns)
+    yield tidy("importances", rows, "A row per variable.", columns)
 
     columns = {"direction": "Number of the eigenvector", "share": "Its eigenvalue over the trace"}
     rows = enumerate(eigenvalues / diagonal.sum(), start=1)
-    yield _table("spectrum", rows, "A row per leading eigenvalue.", columns)
+    yield tidy("spectrum", rows, "A row per leading eigenvalue.", columns)
 
     leading = directions[:, :2]
     signs = np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])
     columns = {"first": "Position along the first direction", "second": "And along the second"}
-    yield _table("coordinates", np.c_[X @ leading * signs, y], "New samples.", columns | LABEL)
+    yield tidy("coordinates", np.c_[X @ leading * signs, y], "New samples.", columns | LABEL)
 
 
 def solver_sweep(shapes, largest_dense, n_seeds, seed):
@@ -82,7 +77,7 @@ def solver_sweep(shapes, largest_dense, n_seeds, seed):
     columns = {"varied": "Which size is varied, n or p", "p": "Number of variables"} | RUN | COSTS
     columns["difference"] = "Relative difference of the gradients from the matrix-free solve's"
     about = "A row per data set and computation."
-    return _table("solver_costs", rows, about, columns, [*COSTS, "difference"])
+    return tidy("solver_costs", rows, about, columns, [*COSTS, "difference"])
 
 
 def _solve_each_way(n, p, seed, dense):
@@ -113,7 +108,7 @@ def landmark_sweep(sizes, largest_exact, n_seeds, seed):
             rows.append((n, repeat, name, *cost, error))
     error = {"gradient_error": "Root mean square error at new points, over the gradient's own"}
     about = "A row per data set and path."
-    return _table("fit_costs", rows, about, RUN | COSTS | error, list(COSTS))
+    return tidy("fit_costs", rows, about, RUN | COSTS | error, list(COSTS))
 
 
 def _cost_of(call, *arguments, **options):

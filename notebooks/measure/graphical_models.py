@@ -13,7 +13,8 @@ from gradlearn.compendium import Table
 from gradlearn.datasets import load_digits
 from gradlearn.datasets.networks import load_aerofoil, make_planted_modules
 
-from ._graphs import ClassMeans, tidy
+from ._graphs import ClassMeans
+from ._rows import tidy
 from ._studies import TUNED, entries, stacked
 
 SUPPLIED, INPUTS, PLAIN = "Supplied gradients", "Covariance of X", "Self-tuned, plain eigenvectors"

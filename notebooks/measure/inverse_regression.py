@@ -13,6 +13,7 @@ from gradlearn.datasets.benchmark import subspace_error
 from gradlearn.datasets.manifolds import relative_error
 from gradlearn.inverse_regression import linear_outer_product, omega, partitioned_outer_product
 
+from ._rows import tidy
 from ._studies import entries, stacked
 
 METHOD = {"method": "How the direction or the outer product was found"}
@@ -42,8 +43,7 @@ def linear_sweep(sample_sizes, noise_levels, n_seeds, seed):
         for reading, estimate in estimates.items():
             rows.append((repeat, n, noise, reading, relative_error(estimate, np.outer(w, w))))
     columns = DATA_SET | {"noise_sd": "That of the noise in y", "omega": "The reading of Ω"} | ERROR
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("linear_errors", frame, "A row per data set and reading of Ω.", columns)
+    return tidy("linear_errors", rows, "A row per data set and reading of Ω.", columns)
 
 
 def partition_sweep(sample_sizes, n_seeds, seed):
@@ -64,8 +64,7 @@ def partition_sweep(sample_sizes, n_seeds, seed):
         found = {name: gamma.block(variables) for name, gamma in gammas.items()}
         rows += [(repeat, n, name, relative_error(found[name], TRUE_GAMMA)) for name in found]
     columns = DATA_SET | METHOD | ERROR
-    frame = pd.DataFrame(rows, columns=list(columns))
-    yield Table("nonlinear_errors", frame, "A row per data set and method.", columns)
+    yield tidy("nonlinear_errors", rows, "A row per data set and method.", columns)
     shown = {name: entries(matrix) for name, matrix in ({"Truth": TRUE_GAMMA} | found).items()}
     columns = METHOD | {"row": "One variable", "column": "The other", "value": "The entry"}
     yield Table("outer_products", stacked(shown, "method"), "From the last data set.", columns)
@@ -86,8 +85,7 @@ def spread_sweep(methods, n, n_seeds, seed):
         fit = clone(method).fit(X, pd.qcut(y, 5, labels=False) if is_classifier(method) else y)
         rows.append((repeat, n, name, subspace_error(fit.components_, direction[None])))
     columns = DATA_SET | METHOD | {"error": "Sine of the angle to the true direction"}
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("spread_errors", frame, "A row per data set and method.", columns)
+    return tidy("spread_errors", rows, "A row per data set and method.", columns)
 
 
 def wide_sweep(methods, dimensions, n_seeds, seed):
@@ -100,5 +98,4 @@ def wide_sweep(methods, dimensions, n_seeds, seed):
         rows.append((repeat, len(y), p, name, subspace_error(found, direction[None])))
     columns = DATA_SET | {"p": "Number of variables"} | METHOD
     columns["error"] = "Sine of the angle to the true direction"
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("wide_errors", frame, "A row per data set and method.", columns)
+    return tidy("wide_errors", rows, "A row per data set and method.", columns)

@@ -19,6 +19,7 @@ from gradlearn.datasets import load_expression, load_leukemia
 from gradlearn.trust.enough import check_enough
 
 from ._genes import COUNTS, LIST, SHUFFLES, averaged, list_counts, mean_shift, shuffled_lists
+from ._rows import tidy
 from ._studies import TAYLOR, TUNED, entries, stacked
 
 TALK = "Taylor, squared loss"
@@ -257,8 +258,7 @@ def reported(p):
         for count, wrong in counts.items()
         if count <= p
     ]
-    frame = pd.DataFrame(rows, columns=list(ERRORS))
-    return Table("reported", frame, "The papers' test errors, from 7,129 probes.", ERRORS)
+    return tidy("reported", rows, "The papers' test errors, from 7,129 probes.", ERRORS)
 
 
 def span(counts):

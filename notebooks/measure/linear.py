@@ -8,6 +8,7 @@ from gradlearn.compendium import Table
 from gradlearn.compendium.methods import importances_of
 from gradlearn.datasets import make_linear
 
+from ._rows import tidy
 from ._studies import entries, neighbours_error, stacked
 
 VARIABLES = np.arange(1, 81)
@@ -85,8 +86,7 @@ def noise_sweep(methods, noise_levels, n_per_class, n_seeds, seed):
         "method": "How the one direction was found",
         "error": "Error of five nearest neighbours along it on 1,000 new samples, in percent",
     }
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("errors", frame, "A row per noise level, data set and method.", columns)
+    return tidy("errors", rows, "A row per noise level, data set and method.", columns)
 
 
 def join(method, seed, n_per_class, noise, low_noise, noise_levels, n_seeds):

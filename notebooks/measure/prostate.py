@@ -17,9 +17,10 @@ from gradlearn.estimators.wrappers import fit_grouped
 from gradlearn.trust.enough import check_enough
 
 from ._genes import COUNTS, LIST, SHUFFLES, averaged_pair, list_counts, mean_shift, shuffled_lists
-from ._graphs import GRAPH, tidy
+from ._graphs import GRAPH
 from ._prostate_cohort import cohort_tables
 from ._prostate_pathways import TRANSITION, pathway_tables
+from ._rows import tidy
 from ._studies import stacked
 
 GENE = {"gene": "The gene's symbol, or the spot's id where there is none"}

@@ -9,6 +9,7 @@ from sklearn.base import clone
 from gradlearn.compendium import Table
 from gradlearn.datasets.manifolds import make_function, relative_error
 
+from ._rows import tidy
 from ._studies import stacked
 
 
@@ -55,8 +56,7 @@ def rule_sweep(methods, weight_widths, feature_counts, n_samples, n_seeds, seed)
         "method": "The rule between two samples",
         "error": "Root mean square error of the gradient at new points, over the gradient's own",
     }
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("rule_errors", frame, "A row per setting, data set and rule.", columns)
+    return tidy("rule_errors", rows, "A row per setting, data set and rule.", columns)
 
 
 def derivatives(estimates, truth):

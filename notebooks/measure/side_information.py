@@ -14,6 +14,7 @@ from gradlearn.compendium import Table
 from gradlearn.datasets import load_digits, load_prostate
 from gradlearn.datasets.manifolds import make_related_tasks, make_swiss_roll, relative_error
 
+from ._rows import tidy
 from ._studies import entries, stacked
 
 REPEAT = {"repeat": "Number of the data set"}
@@ -62,8 +63,7 @@ def roll_sweep(n_roll, roll_labels, n_seeds, seed):
                 rows.append((repeat, name, count, relative_error(along, steepness)))
     columns = REPEAT | METHOD | {"labelled": "Number of known responses"}
     columns["error"] = f"Of the derivative along the roll: {ERROR.lower()}"
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("roll_errors", frame, "A row per data set, label count and method.", columns)
+    return tidy("roll_errors", rows, "A row per data set, label count and method.", columns)
 
 
 def digit_sweep(pairs, labels_per_digit, n_images, n_seeds, seed):
@@ -80,8 +80,7 @@ def digit_sweep(pairs, labels_per_digit, n_images, n_seeds, seed):
                 rows.append((repeat, name, " against ".join(map(str, pair)), count, error))
     columns = REPEAT | METHOD | {"pair": "The two digits", "labelled": "Labels of each digit"}
     columns["error"] = "Error on MNIST's test images, in percent"
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("digit_errors", frame, "A row per pair, draw, label count and method.", columns)
+    return tidy("digit_errors", rows, "A row per pair, draw, label count and method.", columns)
 
 
 def classifiers(X, y, labelled):
@@ -132,8 +131,7 @@ def task_sweep(own_shares, n_per_task, n_seeds, seed):
         rows.append((repeat, "Self-tuned", share, error))
     columns = REPEAT | METHOD | {"own_share": "q, from 0 (equal tasks) to 1 (unrelated ones)"}
     columns["error"] = f"Of the gradient: {ERROR.lower()}"
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("task_errors", frame, "A row per data set and method.", columns)
+    return tidy("task_errors", rows, "A row per data set and method.", columns)
 
 
 def prostate_sweep(n_folds, seed):

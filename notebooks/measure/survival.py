@@ -11,6 +11,8 @@ from gradlearn.compendium import Table
 from gradlearn.core.cox import Cox, concordance
 from gradlearn.trust.baseline import RidgeOnTimes
 
+from ._rows import tidy
+
 TUNED, LINEAR, PUBLISHED = "Self-tuned", "Cox, linear", "Cox, published form"
 POWERS = (-2, -1, -0.5, 0, 0.5, 1, 2, 3)
 RESAMPLES = 200
@@ -89,8 +91,7 @@ def powers(X, y):
         "powers": "The powers tried",
         "deviance": "Minus twice the log partial likelihood; less is better",
     }
-    frame = pd.DataFrame(rows, columns=list(columns))
-    return Table("powers", frame, "A row per variable and choice of powers.", columns)
+    return tidy("powers", rows, "A row per variable and choice of powers.", columns)
 
 
 def hazard_ratios(curves, feature, start, end):

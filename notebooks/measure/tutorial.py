@@ -10,6 +10,7 @@ from sklearn.linear_model import RidgeCV
 from gradlearn.compendium import Table
 from gradlearn.datasets.manifolds import relative_error
 
+from ._rows import tidy
 from ._studies import entries, stacked
 
 PLANE = {"x1": "First variable", "x2": "Second variable"}
@@ -128,7 +129,7 @@ def piece_slopes(gradients):
     return Table("piece_slopes", frame, "A row per method, sample and variable.", METHOD | columns)
 
 
-def _errors(draw, methods, n_samples, feature_counts, noise, n_seeds, seed):
+def _errors(table_name, draw, methods, n_samples, feature_counts, noise, n_seeds, seed):
     rows = []
     for count, repeat in product(feature_counts, range(n_seeds)):
         rng = np.random.default_rng([seed, 2, repeat])
@@ -138,20 +139,18 @@ def _errors(draw, methods, n_samples, feature_counts, noise, n_seeds, seed):
             estimate = clone(method).fit(X, y).gradient(new)
             rows.append((count, repeat, name, relative_error(estimate, truth)))
     columns = {"variables": "Number of variables"} | ERROR
-    return pd.DataFrame(rows, columns=list(columns)), "A row per data set and method.", columns
+    return tidy(table_name, rows, "A row per data set and method.", columns)
 
 
 def hill_sweep(methods, n_samples, feature_counts, noise, n_seeds, seed):
     """The gradient's error on the hill and the hollow, as irrelevant variables are added."""
-    return Table(
-        "errors",
-        *_errors(hill_and_hollow, methods, n_samples, feature_counts, noise, n_seeds, seed),
+    return _errors(
+        "errors", hill_and_hollow, methods, n_samples, feature_counts, noise, n_seeds, seed
     )
 
 
 def pieces_sweep(methods, n_samples, n_features, noise, n_seeds, seed):
     """The gradient's error on the three pieces."""
-    return Table(
-        "piece_errors",
-        *_errors(three_pieces, methods, n_samples, [n_features], noise, n_seeds, seed),
+    return _errors(
+        "piece_errors", three_pieces, methods, n_samples, [n_features], noise, n_seeds, seed
     )

@@ -3,9 +3,8 @@
 from string import ascii_lowercase
 
 import numpy as np
-import pandas as pd
 
-from gradlearn.compendium import Table
+from ._rows import tidy
 
 ROUNDING = 1e-12  # smaller errors differ between machines
 LEVEL = {"level": "j, for the power 2^j"}
@@ -23,7 +22,7 @@ def paths(powers):
         "column": "The variable at the other",
         "value": "The sum over those paths",
     }
-    return _table("powers", rows, "A row per power and pair of variables.", columns)
+    return tidy("powers", rows, "A row per power and pair of variables.", columns)
 
 
 def expansions(inverse, approximations):
@@ -37,7 +36,7 @@ def expansions(inverse, approximations):
         "steps": "Number of terms or factors",
         "error": f"Largest difference from the inverse of I - R, or {ROUNDING:g} if that is more",
     }
-    return _table("errors", rows, "A row per expansion and number of steps.", columns)
+    return tidy("errors", rows, "A row per expansion and number of steps.", columns)
 
 
 def levels(T, bases, tolerance):
@@ -53,7 +52,7 @@ def levels(T, bases, tolerance):
         "size": "The same, raised to the level's power",
         "tolerance": "The length below which a direction is dropped",
     }
-    yield _table("decay", rows, "A row per level and eigenvalue.", columns)
+    yield tidy("decay", rows, "A row per level and eigenvalue.", columns)
     rows = [
         (level, function + 1, _name(variable), value)
         for level, (basis, _) in enumerate(bases)
@@ -64,12 +63,8 @@ def levels(T, bases, tolerance):
         "variable": "The variable",
         "value": "The function's entry there",
     }
-    yield _table("scaling_functions", rows, "A row per level, function and variable.", columns)
+    yield tidy("scaling_functions", rows, "A row per level, function and variable.", columns)
 
 
 def _name(index):
     return ascii_lowercase[index] if index < len(ascii_lowercase) else f"x{index + 1}"
-
-
-def _table(name, rows, description, columns):
-    return Table(name, pd.DataFrame(rows, columns=list(columns)), description, columns)
